@@ -1,0 +1,1 @@
+"""The episode, its prompts and policies, leads and the report."""

@@ -1,0 +1,1 @@
+"""Read media, run models, offer tools."""

@@ -1,0 +1,1 @@
+"""Read any video or picture, on the clock of its own timestamps."""

@@ -1,0 +1,1 @@
+"""Models by role, and the runtimes that execute them."""

@@ -1,0 +1,1 @@
+"""One file a tool. The registry lists them without loading a model."""

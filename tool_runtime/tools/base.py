@@ -1,0 +1,63 @@
+"""The shape that every tool has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Generic, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from tool_runtime.results import Finding, Hazard
+
+if TYPE_CHECKING:
+    from tool_runtime.footage import Footage
+
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Arguments(BaseModel):
+    """What every tool takes. A tool with more arguments subclasses this."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    media: str | Annotated[list[str], Field(min_length=1)] = Field(description="A file's name, or a list of names")
+    start_s: Seconds | None = Field(None, description="Start at this second")
+    end_s: Seconds | None = Field(None, description="Stop at this second")
+
+    @model_validator(mode="after")
+    def _ends_after_start(self) -> Self:
+        if self.end_s is not None and self.end_s < (self.start_s or 0):
+            raise ValueError("end_s is before start_s")
+        return self
+
+    @property
+    def media_names(self) -> list[str]:
+        return [self.media] if isinstance(self.media, str) else list(dict.fromkeys(self.media))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a tool saw in one file. The runner turns this into a result."""
+
+    score: float
+    findings: list[Finding] = field(default_factory=list)
+    timeline: list[tuple[float, float]] = field(default_factory=list)
+    doubt: str | None = None
+    """Why finding nothing does not settle the question."""
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[A]):
+    name: str
+    description: str
+    """One short sentence, for prompts, forms and the command line."""
+    subject: str
+    """What it looks for, to complete "No ... found" and "... was not examined"."""
+    arguments: type[A]
+    examine: Callable[["Footage", A], Evidence]
+    roles: tuple[str, ...] = ("embedder",)
+    hazard: Hazard | None = None
+    leads: tuple[str, ...] = ()
+    """The tools to run next over the span of each finding."""

@@ -1,0 +1,1 @@
+"""The Django project, the launcher and the command line."""
