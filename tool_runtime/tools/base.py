@@ -9,7 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from tool_runtime.results import Finding, Hazard
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from tool_runtime.footage import Footage
+    from tool_runtime.index.samples import Samples
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -61,3 +65,5 @@ class Tool(Generic[A]):
     hazard: Hazard | None = None
     leads: tuple[str, ...] = ()
     """The tools to run next over the span of each finding."""
+    glance: Callable[["Samples"], "NDArray[np.float32]"] | None = None
+    """A cheap score for each of the index's samples. The first look hints at the hazard where it reaches 0.5."""
