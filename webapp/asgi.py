@@ -1,0 +1,13 @@
+"""The web process: pages and the API over HTTP, and live updates over WebSockets."""
+
+import os
+
+from channels.routing import ProtocolTypeRouter
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
+_django = get_asgi_application()
+
+from webapp.body_limit import BodyLimit  # noqa: E402  (models load only once Django is set up)
+
+application = ProtocolTypeRouter({"http": BodyLimit(_django)})

@@ -1,0 +1,1 @@
+"""Cases, their files, and the runs that investigate them."""
