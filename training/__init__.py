@@ -1,0 +1,1 @@
+"""Train policies: the sandbox, datasets, rewards, SFT, GRPO and evaluation."""

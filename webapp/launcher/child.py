@@ -1,0 +1,62 @@
+"""One running child and its log."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import psutil
+
+from webapp.launcher.command import Command
+from webapp.launcher.errors import LaunchError
+from webapp.launcher.processes import ProcessRecord
+
+MAX_LOG_BYTES = 20_000_000
+TAIL_BYTES = 4000
+TAIL_LINES = 8
+
+
+class Child:
+    def __init__(self, command: Command, log: Path | None, stdout: int | None = None) -> None:
+        self.command = command
+        self.log = log
+        self._stdout = stdout
+        self.restarts: list[float] = []
+        self._spawn()
+
+    def restart(self) -> None:
+        self.restarts.append(time.monotonic())
+        self._spawn()
+
+    def _spawn(self) -> None:
+        self._log_start = _rotate(self.log) if self.log else 0
+        self.process = self.command.spawn(self.log, self._stdout)
+        self.record = ProcessRecord(
+            name=self.command.name,
+            pid=self.process.pid,
+            started=psutil.Process(self.process.pid).create_time(),
+            stop_signal=self.command.stop_signal,
+            grace_s=self.command.grace_s,
+        )
+
+    def ending(self) -> str:
+        code = self.process.returncode
+        how = f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
+        return f"`{self.command.name}` {how}"
+
+    def failure(self, what: str) -> LaunchError:
+        """An error that ends with what this run of the child last wrote."""
+        if not self.log:
+            return LaunchError(f"{what}.")
+        with self.log.open("rb") as file:
+            file.seek(max(self._log_start, file.seek(0, os.SEEK_END) - TAIL_BYTES))
+            lines = file.read().decode(errors="replace").strip().splitlines()[-TAIL_LINES:]
+        return LaunchError("\n    ".join([f"{what}. Its log is {self.log}", *lines]))
+
+
+def _rotate(log: Path) -> int:
+    """Set a long log aside. Returns the offset at which new lines will begin."""
+    log.parent.mkdir(exist_ok=True)
+    if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
+        log.replace(log.with_suffix(".old.log"))
+    return log.stat().st_size if log.exists() else 0

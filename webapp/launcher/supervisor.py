@@ -1,0 +1,119 @@
+"""Start children, restart those that die, and stop them all on leaving."""
+
+import signal
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, Self
+
+from webapp.launcher.child import Child
+from webapp.launcher.command import Command
+from webapp.launcher.errors import Stopped
+from webapp.launcher.ledger import Ledger, Stages
+from webapp.launcher.processes import POLL_S, kill_group
+
+WATCH_S = 0.25
+MAX_RESTARTS = 3
+RESTART_WINDOW_S = 300.0
+
+
+class Supervisor:
+    def __init__(self, home: Path) -> None:
+        self.logs = home / "logs"
+        self._ledger = Ledger(home)
+        self._stages: list[list[Child]] = []
+        self._stop_asked = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ledger.stop(self._records())
+        for child in self._children():
+            child.process.poll()
+
+    def stop_on_signals(self) -> None:
+        """A signal only sets a flag that every wait looks at, so none can fall between a start and its record."""
+
+        def ask(*_: object) -> None:
+            self._stop_asked = True
+
+        signal.signal(signal.SIGINT, ask)
+        signal.signal(signal.SIGTERM, ask)
+        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+            signal.signal(signal.SIGHUP, ask)
+
+    def start(self, *commands: Command) -> None:
+        """Start servers side by side. They will be stopped before any that were started earlier."""
+        self._stages.append([])
+        for command in commands:
+            self._add(command, self.logs / f"{command.name}.log")
+
+    def run(self, command: Command) -> str:
+        """Run a command to its end, and return its standard output."""
+        with tempfile.TemporaryFile("w+") as output:
+            self._finish(command, self.logs / f"{command.name}.log", output.fileno())
+            output.seek(0)
+            return output.read()
+
+    def run_in_terminal(self, command: Command) -> None:
+        """Run a command to its end where the user sees its progress."""
+        self._finish(command, None, None)
+
+    def wait_until(self, ready: Callable[[], bool], limit_s: float, every_s: float = POLL_S) -> bool:
+        """False once the time is up. A child that dies meanwhile is an error."""
+        deadline = time.monotonic() + limit_s
+        while time.monotonic() < deadline:
+            for child in self._dead():
+                raise child.failure(f"{child.ending()} while the site was starting")
+            if ready():
+                return True
+            time.sleep(every_s)
+        return False
+
+    def keep_running(self, say: Callable[[str], None]) -> NoReturn:
+        """Restart children that die, until one keeps dying or a signal comes."""
+        while True:
+            for child in self._dead():
+                if sum(time.monotonic() - at < RESTART_WINDOW_S for at in child.restarts) >= MAX_RESTARTS:
+                    raise child.failure(f"{child.ending()} and keeps failing, so the site has stopped")
+                say(f"{child.ending()}; starting it again. Its log is {child.log}")
+                child.restart()
+                self._ledger.write(self._records())
+            time.sleep(WATCH_S)
+
+    def _add(self, command: Command, log: Path | None, stdout: int | None = None) -> Child:
+        self._heed_signals()
+        child = Child(command, log, stdout)
+        self._stages[-1].append(child)
+        self._ledger.write(self._records())
+        return child
+
+    def _finish(self, command: Command, log: Path | None, stdout: int | None) -> None:
+        self._stages.append([])
+        child = self._add(command, log, stdout)
+        while child.process.poll() is None:
+            self._heed_signals()
+            time.sleep(POLL_S)
+        self._stages.pop()
+        self._heed_signals()
+        if child.process.returncode:
+            raise child.failure(child.ending())
+
+    def _dead(self) -> list[Child]:
+        dead = [child for child in self._children() if child.process.poll() is not None]
+        for child in dead:
+            kill_group(child.process.pid)
+        self._heed_signals()
+        return dead
+
+    def _heed_signals(self) -> None:
+        if self._stop_asked:
+            raise Stopped
+
+    def _children(self) -> list[Child]:
+        return [child for stage in self._stages for child in stage]
+
+    def _records(self) -> Stages:
+        return [[child.record for child in stage] for stage in self._stages]
