@@ -1,1 +1,12 @@
-"""Read media, run models, offer tools."""
+"""Read media, run models, offer tools.
+
+Importing this package switches off its libraries' telemetry, for this process and its children.
+"""
+
+import os
+import sys
+
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", DO_NOT_TRACK="1", YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0")
+# OpenVINO and NNCF report through this package, on import already, and their only switch is a file in the user's
+# home. Both fall back to a silent stand-in when it cannot be imported.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]

@@ -1,1 +1,1 @@
-"""Models by role, and the runtimes that execute them."""
+"""The models behind the tools, by role. Nothing here imports a heavy library until a model runs."""

@@ -1,0 +1,52 @@
+"""Networks on the CPU. Each batch runs on a stream of its own, whichever thread it came from."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import openvino as ov
+from filelock import FileLock
+
+from tool_runtime.errors import ModelError
+from tool_runtime.models.converted import converted
+from tool_runtime.models.lazy import Lazy
+from tool_runtime.models.runtime import Arrays, Graph, in_batches
+from tool_runtime.models.sources import Pin
+
+core = Lazy(ov.Core)
+
+
+def precision() -> str:
+    """bf16 where the processor has it. Elsewhere f32, also on Arm, whose f16 overflows in transformers."""
+    return "bf16" if "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+
+
+def _compile(path: Path) -> ov.CompiledModel:
+    settings = {
+        "PERFORMANCE_HINT": "THROUGHPUT",
+        "INFERENCE_PRECISION_HINT": precision(),
+        "ENABLE_CPU_PINNING": False,  # decoders and other workers share the cores
+        "CACHE_DIR": str(path.with_name("compiled")),
+    }
+    try:
+        with FileLock(path.with_name("lock")):  # OpenVINO writes its cache in place
+            return core().compile_model(path, "CPU", settings)
+    except RuntimeError as error:
+        raise ModelError(f"OpenVINO cannot load {path.parent}. Delete that folder and run `vto models pull`.") from error
+
+
+class OpenVinoNetwork:
+    def __init__(self, pin: Pin, graph: Graph) -> None:
+        self._batch = graph.cpu_batch
+        self._compiled = _compile(converted(pin, graph))
+        self._streams = ThreadPoolExecutor(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"), "openvino")
+        self._stream = threading.local()
+
+    def run(self, examples: Sequence[Arrays]) -> list[Arrays]:
+        return in_batches(examples, self._batch, lambda batches: self._streams.map(self._infer, batches))
+
+    def _infer(self, batch: Arrays) -> Arrays:
+        if not hasattr(self._stream, "request"):
+            self._stream.request = self._compiled.create_infer_request()
+        return tuple(self._stream.request.infer(batch).to_tuple())

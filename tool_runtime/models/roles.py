@@ -1,0 +1,53 @@
+"""The roles that tools ask for, and the models that fill them by default."""
+
+from dataclasses import dataclass
+
+from tool_runtime.errors import InputError
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    """A hub repository (`owner/name`), or one weights file in it (`owner/name/file.pt`)."""
+    revision: str = "main"
+
+
+@dataclass(frozen=True)
+class Role:
+    accessor: str
+    """`module:function`, which returns the role's resident `Model`."""
+    choices: tuple[Choice, ...]
+    """Best first. The first that can be fetched is pinned."""
+    files: tuple[str, ...]
+    """Patterns of the files to fetch from a repository. Each must match something."""
+    model_types: tuple[str, ...]
+    """The architectures that the adapter can run, as config.json names them. "yolo" stands for a .pt file."""
+
+
+WEIGHTS = ("config.json", "model*.safetensors*")
+
+ROLES = {
+    "embedder": Role(
+        "tool_runtime.models.embedder:embedder",
+        (Choice("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"),),
+        (*WEIGHTS, "preprocessor_config.json", "tokenizer.json"),
+        ("siglip",),
+    ),
+    "sentences": Role(
+        "tool_runtime.models.sentences:sentence_encoder",
+        (
+            Choice(
+                "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+                "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+            ),
+        ),
+        (*WEIGHTS, "tokenizer.json"),
+        ("bert", "xlm-roberta", "mpnet"),
+    ),
+}
+
+
+def role_named(name: str) -> Role:
+    if name not in ROLES:
+        raise InputError(f"There is no role called {name!r}. The roles are {', '.join(ROLES)}.")
+    return ROLES[name]
