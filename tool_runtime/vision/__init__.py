@@ -1,0 +1,1 @@
+"""What several tools share: prompts, findings, detections and tracks."""
