@@ -19,6 +19,7 @@ from webapp.launcher.programs import POSTGRES, Program
 from webapp.launcher.supervisor import Supervisor
 
 NAME = "vto"
+PASSWORD_FILE = "postgres-password"
 LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 START_LIMIT_S = 600.0  # recovery after a crash may be long
 
@@ -29,13 +30,29 @@ def postgres_for(home: Path) -> Program:
     return POSTGRES.of_major(int(version.read_text())) if version.exists() else POSTGRES
 
 
+def stored_password(home: Path) -> str | None:
+    """None in a home that has no database yet."""
+    path = home / PASSWORD_FILE
+    if path.exists():
+        return path.read_text().strip()
+    if (home / "postgres" / "data").exists():
+        raise LaunchError(f"The database's password is gone. Put {path} back from a backup.")
+    return None
+
+
+def _new_password(home: Path) -> str:
+    password = secrets.token_hex(24)
+    write_private(home / PASSWORD_FILE, password)
+    return password
+
+
 class PrivatePostgres:
     """Its address is known from the moment that it is made, and it answers after `start`."""
 
     def __init__(self, home: Path) -> None:
         self._home = home
         self._folder = home / "postgres"
-        self._password = self._stored_password()
+        self._password = stored_password(home) or _new_password(home)
         self._port = Port()
         self._server = f"postgresql://{NAME}:{self._password}@{LOOPBACK}:{self._port.number}"
         self.url = f"{self._server}/{NAME}"
@@ -50,14 +67,6 @@ class PrivatePostgres:
         supervisor.start(replace(base, argv=[programs / "postgres", "-D", folder / "data", *options]))
         if not supervisor.wait_until(self._create_database, START_LIMIT_S):
             raise LaunchError(f"Postgres does not answer. Its log is {supervisor.logs / 'postgres.log'}")
-
-    def _stored_password(self) -> str:
-        path = self._home / "postgres-password"
-        if not path.exists():
-            if (self._folder / "data").exists():
-                raise LaunchError(f"The database's password is gone. Put {path} back from a backup.")
-            write_private(path, secrets.token_hex(24))
-        return path.read_text().strip()
 
     def _way_in(self) -> tuple[Command, Path]:
         """How to run Postgres's programs, and the path by which they reach its folder.
@@ -106,7 +115,7 @@ class PrivatePostgres:
                     connection.execute(f"CREATE DATABASE {NAME}")
         except psycopg.OperationalError as error:
             if "password authentication failed" in str(error):
-                path = self._home / "postgres-password"
+                path = self._home / PASSWORD_FILE
                 raise LaunchError(f"Postgres refuses the password in {path}. Put it back from a backup.") from None
             return False
         return True

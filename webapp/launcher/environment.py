@@ -1,0 +1,29 @@
+"""Faults in the settings that the user gave, found before anything starts."""
+
+import os
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from webapp.launcher.errors import LaunchError
+from webapp.launcher.probes import postgres_fault, redis_fault
+
+
+def environment_faults() -> Iterator[str]:
+    if (url := os.environ.get("VTO_URL")) and not _is_origin(url):
+        yield "VTO_URL is not a site's address. Set it to one with no path, such as https://vto.example.org"
+    for name, probe in (("DATABASE_URL", postgres_fault), ("REDIS_URL", redis_fault)):
+        if (url := os.environ.get(name)) and (fault := probe(url)):
+            yield f"{name} does not work: {fault}. Correct it, or unset it to get a private server."
+
+
+def check_environment() -> None:
+    if faults := list(environment_faults()):
+        raise LaunchError("\n".join(faults))
+
+
+def _is_origin(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and parts.path in "/"
+    except ValueError:
+        return False

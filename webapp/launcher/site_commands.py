@@ -1,0 +1,53 @@
+"""The command lines of the site's own processes."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from webapp.launcher.command import Command
+from webapp.launcher.ports import LOOPBACK
+
+AGENT_THREADS = 4
+PYTHON = (sys.executable, "-P", "-u")
+CELERY = ("celery", "--app", "webapp.celery:app")
+PULL_MODELS = Command("vto models pull", [*PYTHON, "-c", "from webapp.cli import main; main()", "models", "pull"])
+
+
+def usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class SiteCommands:
+    """They run inside the home, since Celery and uvicorn would import from the folder that the user is in."""
+
+    def __init__(self, home: Path, settings: Mapping[str, str]) -> None:
+        self._cwd = home / "run"
+        self._env = {**os.environ, **settings, "DJANGO_SETTINGS_MODULE": "webapp.settings"}
+        if (policy := self._env.get("VTO_POLICY")) and os.sep in policy and Path(policy).is_dir():
+            self._env["VTO_POLICY"] = str(Path(policy).resolve())
+
+    def manage(self, name: str, *arguments: str) -> Command:
+        return self._module(name, "django", name, *arguments)
+
+    def servers(self, port: int) -> list[Command]:
+        threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "proxy": 1}
+        return [self._web(port), *(self._worker(queue, count) for queue, count in threads.items()), self._beat()]
+
+    def _web(self, port: int) -> Command:
+        options = [f"--host={LOOPBACK}", f"--port={port}", "--timeout-graceful-shutdown=3", "--no-server-header"]
+        options += ["--no-access-log"]  # the paths of one-time links are secrets
+        return self._module("web", "uvicorn", *options, "webapp.asgi:application")
+
+    def _worker(self, queue: str, threads: int) -> Command:
+        options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={threads}"]
+        options += ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=INFO"]
+        return self._module(queue, *CELERY, "worker", *options)
+
+    def _beat(self) -> Command:
+        return self._module("beat", *CELERY, "beat", "--schedule=beat-schedule")
+
+    def _module(self, name: str, *arguments: str) -> Command:
+        return Command(name, [*PYTHON, "-m", *arguments], env=self._env, cwd=self._cwd)
