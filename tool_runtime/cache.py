@@ -48,12 +48,22 @@ def cached_value(path: Path, kind: type[T], compute: Callable[[], T]) -> T:
     return value
 
 
-def cached_arrays(path: Path, compute: Callable[[], Arrays]) -> Arrays:
+def load_arrays(path: Path) -> Arrays | None:
     try:
         with np.load(path) as stored:
             return dict(stored)
     except FileNotFoundError:
-        arrays = compute()
+        return None
+
+
+def save_arrays(path: Path, arrays: Arrays) -> None:
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
+
+
+def cached_arrays(path: Path, compute: Callable[[], Arrays]) -> Arrays:
+    arrays = load_arrays(path)
+    if arrays is None:
+        arrays = compute()
+        save_arrays(path, arrays)
     return arrays

@@ -37,6 +37,11 @@ class Arguments(BaseModel):
     def media_names(self) -> list[str]:
         return [self.media] if isinstance(self.media, str) else list(dict.fromkeys(self.media))
 
+    @property
+    def query_names(self) -> list[str]:
+        """The file to look for, in tools that take one."""
+        return [query] if (query := getattr(self, "query", None)) else []
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -67,3 +72,5 @@ class Tool(Generic[A]):
     """The tools to run next over the span of each finding."""
     glance: Callable[["Samples"], "NDArray[np.float32]"] | None = None
     """A cheap score for each of the index's samples. The first look hints at the hazard where it reaches 0.5."""
+    settings: Callable[[], object] | None = None
+    """Whatever the site has set that changes this tool's results. A cached result is kept only while it holds."""

@@ -1,0 +1,49 @@
+"""A file's whole index, joined from its parts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tool_runtime.index.parts import load_part
+from tool_runtime.index.probe import describe
+from tool_runtime.index.samples import Samples
+from tool_runtime.index.workers import map_parts
+from tool_runtime.media.source import Media
+from tool_runtime.results import Probe, Unexamined
+
+BRIEFEST_DARK_S = 1.0
+"""A fade or a flicker shorter than this hides no more than the space between two samples does."""
+
+
+@dataclass(frozen=True)
+class Index:
+    probe: Probe
+    samples: Samples
+    unseen: list[Unexamined]
+
+
+def index_of(media: Media) -> Index:
+    """Builds whatever part is missing."""
+    parts = list(map_parts(media, load_part))
+    probe, unseen = describe(media, [part.health for part in parts])
+    pieces = [part.samples for part in parts if part.samples.times_s.size]
+    joined = {f.name: np.concatenate([getattr(piece, f.name) for piece in pieces]) for f in fields(Samples)}
+    offsets = np.cumsum([0, *(len(piece.embeddings) for piece in pieces[:-1])])
+    joined["rows"] += np.repeat(offsets, [len(piece.rows) for piece in pieces])
+    samples = Samples(**joined)
+    dark = _dark(media.name, probe.duration_s, samples.times_s, np.concatenate([part.unreadable for part in parts]))
+    return Index(probe, samples, sorted([*unseen, *dark], key=lambda stretch: stretch.start_s))
+
+
+def _dark(name: str, duration_s: float, times_s: NDArray[np.float64], whys: NDArray[np.str_]) -> Iterator[Unexamined]:
+    """Each run of unreadable samples, out to the readable sample on either side."""
+    edges_s, first = [0.0, *times_s.round(3).tolist(), duration_s], 0
+    for why, run in groupby(whys.tolist()):
+        stop = first + len(list(run))
+        start_s, end_s = edges_s[first], edges_s[stop + 1]
+        if why and (end_s - start_s > BRIEFEST_DARK_S or stop - first == len(whys)):
+            yield Unexamined(media=name, start_s=start_s, end_s=end_s, why=why)
+        first = stop

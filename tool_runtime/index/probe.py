@@ -1,0 +1,82 @@
+"""What ingest makes of a file: its size and length, and all of it that cannot be seen."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tool_runtime.errors import MediaError
+from tool_runtime.index.scan import Health, scan
+from tool_runtime.index.workers import map_parts
+from tool_runtime.media import clock
+from tool_runtime.media.source import Media
+from tool_runtime.media.stills import is_picture
+from tool_runtime.media.track import Track, track_of
+from tool_runtime.results import Probe, Unexamined
+from tool_runtime.spans import merge
+
+CUT_SHORT_S = 0.5
+MOST_WARNINGS = 20
+
+
+class _NoViewer:
+    def see(self, at_s: float, rgb: object) -> None:
+        """A probe needs no pictures."""
+
+
+def probe_of(media: Media) -> Probe:
+    """Scan a file as ingest would, with no model."""
+    return describe(media, list(map_parts(media, lambda media, part: scan(media, part, _NoViewer)[1])))[0]
+
+
+def describe(media: Media, parts: Sequence[Health]) -> tuple[Probe, list[Unexamined]]:
+    (width, height), frames = parts[0].size_wh, sum(part.frames for part in parts)
+    if is_picture(media):
+        return Probe(kind="picture", duration_s=0, width=width, height=height, frames=1), []
+    if not frames:
+        raise MediaError(media.name, "none of its frames can be decoded; it is damaged or encrypted")
+    track = track_of(media)
+    unseen = sorted(_unseen(media.name, track, parts), key=lambda stretch: stretch.start_s)
+    warnings = [*_guesses(track), *(f"From {u.start_s:.2f} s to {u.end_s:.2f} s {u.why}." for u in unseen)]
+    if len(warnings) > MOST_WARNINGS:
+        warnings[MOST_WARNINGS:] = [f"There are {len(warnings) - MOST_WARNINGS} more such stretches."]
+    probe = Probe(
+        kind="video",
+        duration_s=track.duration_s,
+        width=width,
+        height=height,
+        frames=frames,
+        gaps=track.gaps,
+        warnings=warnings,
+    )
+    return probe, unseen
+
+
+def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexamined]:
+    header, end_s = track.header, track.duration_s
+    for gap in track.gaps:
+        yield Unexamined(media=name, start_s=gap[0], end_s=gap[1], why="nothing was recorded")
+    for damage in merge(span for part in parts for span in part.damaged):
+        yield Unexamined(media=name, start_s=damage[0], end_s=damage[1], why="the recording is damaged")
+
+    claimed_s = round((header.claimed_end_s or 0) - max(0, track.zero_s), 3)
+    slack_s = max(clock.GAP_S if header.sound_codec else CUT_SHORT_S, 2 * track.step_s)
+    cut = header.ends_unreadable or track.packets["broken"][-1]
+    if cut or claimed_s > end_s + slack_s:
+        why = "the picture is missing, as the file is cut short"
+        yield Unexamined(media=name, start_s=end_s, end_s=max(claimed_s, round(end_s + track.step_s, 3)), why=why)
+
+    lead_in = np.flatnonzero(~track.packets["hidden"][: track.keys[0]])
+    if len(lead_in) * track.step_s > clock.GAP_S:
+        why = f"{len(lead_in)} earlier frames cannot be decoded, as the file starts between key frames"
+        yield Unexamined(media=name, start_s=0, end_s=0, what="the lead-in", why=why)
+    if header.other_tracks:
+        why = f"only the largest of {header.other_tracks + 1} video tracks is read; export each camera on its own"
+        yield Unexamined(media=name, start_s=0, end_s=end_s, what="the other video tracks", why=why)
+
+
+def _guesses(track: Track) -> Iterator[str]:
+    if track.header.rate_is_guess:
+        yield f"The file states no times or frame rate, so {track.header.rate:g} frames a second is a guess."
+    if track.resets.size:
+        at_s = track.times_s[track.resets[0]]
+        yield f"The recorder's clock jumps back {track.resets.size} time(s), first at {at_s:.2f} s; times here run on."

@@ -1,0 +1,134 @@
+"""Check a call, run its tool on each file, and say honestly what was and was not examined."""
+
+import hashlib
+import logging
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+import tool_runtime
+from tool_runtime.cache import cached_value
+from tool_runtime.errors import InputError, ModelError
+from tool_runtime.footage import Footage
+from tool_runtime.index.load import index_of
+from tool_runtime.index.plan import shortcuts
+from tool_runtime.media.source import Library, Media
+from tool_runtime.models.lock import model_id
+from tool_runtime.results import Status, ToolResult
+from tool_runtime.spans import overlap, subtract
+from tool_runtime.tools.base import Arguments, Tool
+from tool_runtime.tools.registry import tools
+from tool_runtime.tools.summary import summary_of
+
+logger = logging.getLogger(__name__)
+
+STEP = re.compile(r"step (\d{1,4})")
+STRONGEST_FIRST: tuple[Status, ...] = ("found", "inconclusive", "not_found")
+
+
+def run_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Sequence[ToolResult] = ()) -> ToolResult:
+    """Never raises: whatever goes wrong becomes a `failed` result that names the cause."""
+    try:
+        return call_tool(name, given, library, earlier)
+    except (InputError, ModelError) as error:
+        return ToolResult(tool=name, status="failed", summary=str(error))
+    except Exception as error:
+        logger.exception("%s failed", name)
+        return ToolResult(tool=name, status="failed", summary=f"The tool broke: {type(error).__name__}: {error}")
+
+
+def call_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Sequence[ToolResult] = ()) -> ToolResult:
+    tool, arguments = parse_call(name, given)
+    named = arguments.media_names + arguments.query_names
+    if unknown := [media for media in named if media not in library]:
+        raise InputError(f"There is no file named {unknown[0]!r}. The files are: {', '.join(library)}.")
+    chained = _chained(arguments, earlier)
+    results = [_on_file(tool, arguments, library[media], library, chained) for media in arguments.media_names]
+    findings = [finding for result in results for finding in result.findings]
+    if len(results) > 1 and not tool.hazard:
+        findings.sort(key=lambda finding: (finding.count or 0, finding.score), reverse=True)
+    joined = ToolResult(
+        tool=name,
+        status=min((result.status for result in results), key=STRONGEST_FIRST.index),
+        score=max(result.score for result in results),
+        summary="",
+        findings=findings,
+        timeline={media: points for result in results for media, points in result.timeline.items()},
+        examined={media: spans for result in results for media, spans in result.examined.items()},
+        not_examined=[stretch for result in results for stretch in result.not_examined],
+        models=results[0].models,
+    )
+    joined.summary = summary_of(tool, joined, [result.summary for result in results])
+    return joined
+
+
+def parse_call(name: str, given: Mapping[str, Any]) -> tuple[Tool[Any], Arguments]:
+    if name not in tools():
+        raise InputError(f"There is no tool named {name!r}. The tools are: {', '.join(tools())}.")
+    tool = tools()[name]
+    try:
+        return tool, tool.arguments.model_validate(given)
+    except ValidationError as error:
+        faults = (f"{fault['loc'][0] if fault['loc'] else 'arguments'}: {fault['msg']}" for fault in error.errors())
+        raise InputError(f"{name} cannot take these arguments. {'; '.join(faults)}.") from error
+
+
+def _chained(arguments: Arguments, earlier: Sequence[ToolResult]) -> list[ToolResult]:
+    values = arguments.model_dump(exclude={"media", "query", "text"}).values()
+    numbers = [int(match[1]) for value in values if isinstance(value, str) and (match := STEP.fullmatch(value))]
+    if missing := [number for number in numbers if not 1 <= number <= len(earlier)]:
+        raise InputError(f"There is no step {missing[0]} to take a result from.")
+    return [earlier[number - 1] for number in numbers]
+
+
+def _on_file(
+    tool: Tool[Any], arguments: Arguments, media: Media, library: Library, chained: Sequence[ToolResult]
+) -> ToolResult:
+    """The result for one file, with the tool's doubt, if any, as its summary."""
+    models = {role: model_id(role) for role in tool.roles}
+    queries = [library[name].sha256 for name in arguments.query_names]
+    settings = tool.settings() if tool.settings else None
+    key = (tool.name, media.name, arguments.model_dump(exclude={"media"}), queries, chained, models, settings)
+
+    def compute() -> ToolResult:
+        index = index_of(media)
+        duration_s = index.probe.duration_s
+        asked = (arguments.start_s or 0.0, math.inf if arguments.end_s is None else arguments.end_s)
+        if index.probe.kind == "picture":
+            asked = (0.0, 0.0)
+        elif asked[0] > duration_s:
+            raise InputError(f"{media.name} lasts {duration_s:g} s, so there is nothing at {asked[0]:g} s.")
+        span = (asked[0], min(asked[1], duration_s))
+        evidence = tool.examine(Footage(media, index, span, library, chained), arguments)
+
+        unseen = [
+            stretch.model_copy(update={"start_s": shared[0], "end_s": shared[1]})
+            for stretch in index.unseen
+            if (shared := overlap((stretch.start_s, stretch.end_s), asked))
+        ]
+        unsure = bool(evidence.doubt or unseen)
+        return ToolResult(
+            tool=tool.name,
+            status="found" if evidence.findings else "inconclusive" if unsure else "not_found",
+            score=round(evidence.score, 4),
+            summary=evidence.doubt or "",
+            findings=[f.model_copy(update={"hazard": f.hazard or tool.hazard}) for f in evidence.findings],
+            timeline={media.name: [(round(at_s, 3), round(score, 3)) for at_s, score in evidence.timeline]},
+            examined={media.name: subtract(span, ((u.start_s, u.end_s) for u in unseen if u.what == "everything"))},
+            not_examined=unseen,
+            models=models,
+        )
+
+    return cached_value(media.cache_entry("result.json", key, shortcuts(), _code_digest()), ToolResult, compute)
+
+
+@cache
+def _code_digest() -> str:
+    """Results are kept only for the code, prompts and weights that made them."""
+    files = sorted(p for p in Path(tool_runtime.__file__).parent.rglob("*.*") if "__pycache__" not in p.parts)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
