@@ -1,6 +1,5 @@
 """Every test runs in a temporary home, with a Postgres and a Redis of its own that start when first needed."""
 
-import importlib.util
 import os
 import shutil
 import tempfile
@@ -35,9 +34,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.stash[POSTGRES], config.stash[REDIS] = PrivatePostgres(home), PrivateRedis()
     os.environ.update(VTO_HOME=str(home), DATABASE_URL=config.stash[POSTGRES].url, REDIS_URL=config.stash[REDIS].url)
     put_ffmpeg_on_path()
-    if importlib.util.find_spec("webapp.settings"):
-        os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
-        django.setup()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    django.setup()
 
 
 @pytest.fixture(scope="session")

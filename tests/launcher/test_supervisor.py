@@ -1,0 +1,74 @@
+"""Watching and stopping children, with the shell standing in for a server."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from webapp.launcher.command import Command
+from webapp.launcher.errors import LaunchError
+from webapp.launcher.ledger import Ledger
+from webapp.launcher.processes import ProcessRecord, is_alive
+from webapp.launcher.supervisor import MAX_RESTARTS, Supervisor
+
+
+def shell(name: str, script: str, folder: Path, grace_s: float = 60) -> Command:
+    return Command(name, ["/bin/sh", "-c", script], cwd=folder, grace_s=grace_s)
+
+
+def written_pid(supervisor: Supervisor, path: Path) -> psutil.Process:
+    assert supervisor.wait_until(lambda: path.exists() and path.read_text().endswith("\n"), 60)
+    return psutil.Process(int(path.read_text()))
+
+
+def test_child_that_ignores_the_request_is_killed_with_what_it_started(tmp_path: Path) -> None:
+    with Supervisor(tmp_path) as supervisor:
+        supervisor.start(shell("deaf", "trap '' TERM; sleep 600 & echo $! > pid; wait", tmp_path, grace_s=0.1))
+        grandchild = written_pid(supervisor, tmp_path / "pid")
+        child = psutil.Process(grandchild.ppid())
+    assert not is_alive(child)
+    assert not is_alive(grandchild)
+
+
+def test_later_children_stop_before_those_that_they_depend_on(tmp_path: Path) -> None:
+    with Supervisor(tmp_path) as supervisor:
+        for name, linger_s in (("database", 0), ("worker", 0.2)):
+            script = f"trap 'sleep {linger_s}; echo {name} >> order; exit' TERM; sleep 600 & echo $! > {name}; wait"
+            supervisor.start(shell(name, script, tmp_path))
+            written_pid(supervisor, tmp_path / name)
+    assert (tmp_path / "order").read_text().split() == ["worker", "database"]
+
+
+def test_death_during_start_up_is_reported_with_the_last_words_of_this_run(tmp_path: Path) -> None:
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs" / "web.log").write_text("yesterday's trouble\n")
+    with Supervisor(tmp_path) as supervisor:
+        supervisor.start(shell("web", "echo no room >&2; exit 3", tmp_path))
+        with pytest.raises(LaunchError, match=r"`web` exited with status 3 .*web\.log\n +no room$"):
+            supervisor.wait_until(lambda: False, 60)
+
+
+def test_child_that_keeps_dying_is_restarted_and_then_given_up(tmp_path: Path) -> None:
+    said: list[str] = []
+    with Supervisor(tmp_path) as supervisor:
+        supervisor.start(shell("agent", "echo run >> runs; exit 1", tmp_path))
+        with pytest.raises(LaunchError, match="keeps failing"):
+            supervisor.keep_running(said.append)
+    assert len(said) == MAX_RESTARTS
+    assert (tmp_path / "runs").read_text().count("run") == MAX_RESTARTS + 1
+
+
+def test_stranger_that_got_a_recorded_id_is_left_alone(tmp_path: Path) -> None:
+    with subprocess.Popen(["sleep", "600"]) as stranger:
+        try:
+            long_ago = psutil.Process(os.getpid()).create_time() - 3600
+            record = ProcessRecord(
+                name="web", pid=stranger.pid, started=long_ago, stop_signal=signal.SIGTERM, grace_s=1
+            )
+            Ledger(tmp_path).stop([[record]])
+            assert stranger.poll() is None
+        finally:
+            stranger.kill()
