@@ -23,7 +23,6 @@ BATCH_FRAMES = 16
 @dataclass(frozen=True)
 class Footage:
     media: Media
-    index: Index
     span: Span
     library: Library
     """The run's other files, for arguments that name one."""
@@ -32,8 +31,11 @@ class Footage:
 
     @classmethod
     def whole(cls, media: Media) -> "Footage":
-        index = index_of(media)
-        return cls(media, index, (0.0, index.probe.duration_s), {media.name: media})
+        return cls(media, (0.0, index_of(media).probe.duration_s), {media.name: media})
+
+    @cached_property
+    def index(self) -> Index:
+        return index_of(self.media)
 
     @property
     def probe(self) -> Probe:

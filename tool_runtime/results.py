@@ -26,6 +26,7 @@ class Finding(BaseModel):
     hazard: Hazard | None = None
     count: int | None = None
     reason: str | None = None
+    text: str | None = None
 
 
 class Unexamined(BaseModel):
@@ -42,6 +43,10 @@ class ToolResult(BaseModel):
     score: float = Field(default=0.0, ge=0, le=1)
     summary: str
     findings: list[Finding] = []
+    candidates: list[Finding] | None = None
+    """From tools that match a query: the ten nearest, best first, matched or not."""
+    notes: list[str] = []
+    """How the tool went about it, such as its plan and second thoughts."""
     timeline: dict[str, list[tuple[float, float]]] = {}
     examined: dict[str, list[Span]] = {}
     not_examined: list[Unexamined] = []

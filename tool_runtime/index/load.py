@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tool_runtime.index.parts import load_part
+from tool_runtime.index.plan import shortcuts
 from tool_runtime.index.probe import describe
 from tool_runtime.index.samples import Samples
 from tool_runtime.index.workers import map_parts
 from tool_runtime.media.source import Media
+from tool_runtime.media.stills import is_picture
+from tool_runtime.models.embedder import embedder
 from tool_runtime.results import Probe, Unexamined
 
 BRIEFEST_DARK_S = 1.0
@@ -26,7 +30,11 @@ class Index:
 
 
 def index_of(media: Media) -> Index:
-    """Builds whatever part is missing."""
+    """Builds whatever part is missing. Searches visit thousands of pictures, so more of those stay in memory."""
+    return (_picture_index if is_picture(media) else _video_index)(media, embedder().id, shortcuts())
+
+
+def _load(media: Media, *_key: object) -> Index:
     parts = list(map_parts(media, load_part))
     probe, unseen = describe(media, [part.health for part in parts])
     pieces = [part.samples for part in parts if part.samples.times_s.size]
@@ -36,6 +44,10 @@ def index_of(media: Media) -> Index:
     samples = Samples(**joined)
     dark = _dark(media.name, probe.duration_s, samples.times_s, np.concatenate([part.unreadable for part in parts]))
     return Index(probe, samples, sorted([*unseen, *dark], key=lambda stretch: stretch.start_s))
+
+
+_picture_index = lru_cache(maxsize=8192)(_load)
+_video_index = lru_cache(maxsize=16)(_load)
 
 
 def _dark(name: str, duration_s: float, times_s: NDArray[np.float64], whys: NDArray[np.str_]) -> Iterator[Unexamined]:

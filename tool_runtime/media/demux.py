@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import av
 import numpy as np
@@ -39,9 +39,14 @@ def packets_of(container: InputContainer, stream: VideoStream) -> Iterator["Pack
             return
 
 
+def has_flag(container: InputContainer, flag: Flags) -> bool:
+    """PyAV declares a format's flags as an enum, and gives a number, with bits that the enum lacks."""
+    return bool(cast(int, container.format.flags) & flag.value)
+
+
 def has_stream_clock(container: InputContainer) -> bool:
     """Broadcast and raw streams have no index and state no length, and their stamps may jump."""
-    return bool(Flags(container.format.flags) & (Flags.ts_discont | Flags.no_timestamps))
+    return has_flag(container, Flags.ts_discont | Flags.no_timestamps)
 
 
 class PacketReader:

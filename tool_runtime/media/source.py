@@ -17,11 +17,14 @@ class Media:
     sha256: str
 
     @classmethod
-    def from_path(cls, path: Path, name: str | None = None) -> "Media":
+    def from_path(cls, path: Path, name: str | None = None, *, folders: bool = False) -> "Media":
         """Hash a file, unless it is untouched since it was last hashed."""
         name = name or path.name
         try:
             stat = path.stat()
+            if folders and path.is_dir():
+                frames = "".join(sha256_of(file) for file in files_in(path))
+                return cls(name, path, hashlib.sha256(frames.encode()).hexdigest())
             if not path.is_file():
                 raise MediaError(name, "this is a folder or a device, not a file")
             check_size(name, stat.st_size)
@@ -45,9 +48,15 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def files_in(folder: Path) -> list[Path]:
+    """A folder's visible files, with `2.png` before `10.png`."""
+    files = (path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+    return sorted(files, key=lambda path: (len(path.name), path.name))
+
+
 def unused_name(name: str, taken: Iterable[str]) -> str:
     """`name`, or `name (2).ext` and so on where it is taken."""
-    path, used = Path(name), set(taken)
+    path, used = Path(name), taken if isinstance(taken, Mapping) else set(taken)
     number = 1
     while name in used:
         number += 1
@@ -55,9 +64,9 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     return name
 
 
-def library_of(paths: Iterable[Path]) -> dict[str, Media]:
+def library_of(paths: Iterable[Path], *, folders: bool = False) -> dict[str, Media]:
     library: dict[str, Media] = {}
     for path in dict.fromkeys(paths):
         name = unused_name(path.name or str(path), library)
-        library[name] = Media.from_path(path, name)
+        library[name] = Media.from_path(path, name, folders=folders)
     return library

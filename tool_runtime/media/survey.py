@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from tool_runtime.errors import MediaError
 from tool_runtime.media.container import open_video, video_tracks
-from tool_runtime.media.demux import has_stream_clock, packets_of
+from tool_runtime.media.demux import has_flag, has_stream_clock, packets_of
 from tool_runtime.media.limits import MAX_FRAMES, MAX_VIDEO_PIXELS, check_duration, check_pixels
 from tool_runtime.media.source import Media
 
@@ -69,7 +69,7 @@ def survey(media: Media) -> tuple[Header, NDArray[Any]]:
         width, height = shown_wh[::-1] if quarter_turns % 2 else shown_wh
         check_pixels(media.name, width, height, MAX_VIDEO_PIXELS)
         tick_s = float(stream.time_base or 1)
-        unstamped = Flags.no_timestamps in Flags(container.format.flags) or _is_pipe(container)
+        unstamped = has_flag(container, Flags.no_timestamps) or _is_pipe(container)
         rate = walk.stated_rate if unstamped else stream.guessed_rate
         sound = container.streams.audio[0].codec_context if container.streams.audio else None
         header = Header(

@@ -2,13 +2,13 @@
 
 import numpy as np
 from av.video.frame import VideoFrame
-from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from tool_runtime.media.survey import Header
+from tool_runtime.media.tone import HIGH_RANGE, to_standard_range
 
 Rgb = NDArray[np.uint8]
-HIGH_RANGE = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 
 
 def fitted_wh(width: int, height: int, max_side_px: int | None) -> tuple[int, int]:
@@ -29,14 +29,8 @@ class Painter:
         if frame.interlaced_frame and height > frame.height // 2 > 0:  # blend the fields, or motion shows as a comb
             frame = self._fields.reformat(frame, height=frame.height // 2, interpolation="AREA", threads=1)
         high_range = frame.color_trc in HIGH_RANGE
-        picture = self._scaler.reformat(
-            frame,
-            width,
-            height,
-            "rgb24",
-            interpolation="AREA",
-            dst_color_trc=ColorTrc.BT709 if high_range else None,
-            dst_color_primaries=ColorPrimaries.BT709 if high_range else None,
-            threads=1,
-        )
-        return np.ascontiguousarray(np.rot90(picture.to_ndarray(), self._turns), dtype=np.uint8)
+        layout = "rgb48le" if high_range else "rgb24"
+        pixels = self._scaler.reformat(frame, width, height, layout, interpolation="AREA", threads=1).to_ndarray()
+        if high_range:
+            pixels = to_standard_range(pixels.astype(np.uint16, copy=False), frame.color_trc)
+        return np.ascontiguousarray(np.rot90(pixels, self._turns), dtype=np.uint8)

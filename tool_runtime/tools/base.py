@@ -50,6 +50,8 @@ class Evidence:
     score: float
     findings: list[Finding] = field(default_factory=list)
     timeline: list[tuple[float, float]] = field(default_factory=list)
+    candidates: list[Finding] | None = None
+    notes: list[str] = field(default_factory=list)
     doubt: str | None = None
     """Why finding nothing does not settle the question."""
 
@@ -72,5 +74,7 @@ class Tool(Generic[A]):
     """The tools to run next over the span of each finding."""
     glance: Callable[["Samples"], "NDArray[np.float32]"] | None = None
     """A cheap score for each of the index's samples. The first look hints at the hazard where it reaches 0.5."""
+    takes_folders: bool = False
+    """Whether a folder of frames may stand for a file. Its `Footage` has no index to read."""
     settings: Callable[[], object] | None = None
     """Whatever the site has set that changes this tool's results. A cached result is kept only while it holds."""

@@ -13,7 +13,7 @@ def with_library(given: Mapping[str, Any]) -> tuple[dict[str, Any], Library]:
     """The same input with names in place of paths, and the files behind those names."""
     files = {key: given[key] for key in FILE_ARGUMENTS if isinstance(given.get(key), str | list)}
     paths = [path for value in files.values() for path in (value if isinstance(value, list) else [value])]
-    library = library_of(Path(str(path)) for path in paths)
+    library = library_of((Path(str(path)) for path in paths), folders=True)
     names = {media.path: name for name, media in library.items()}
     renamed = {
         key: [names[Path(str(path))] for path in value] if isinstance(value, list) else names[Path(value)]

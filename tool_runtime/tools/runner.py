@@ -1,6 +1,7 @@
 """Check a call, run its tool on each file, and say honestly what was and was not examined."""
 
 import hashlib
+import heapq
 import logging
 import math
 import re
@@ -13,7 +14,7 @@ from pydantic import ValidationError
 
 import tool_runtime
 from tool_runtime.cache import cached_value
-from tool_runtime.errors import InputError, ModelError
+from tool_runtime.errors import InputError, MediaError, ModelError
 from tool_runtime.footage import Footage
 from tool_runtime.index.load import index_of
 from tool_runtime.index.plan import shortcuts
@@ -28,6 +29,7 @@ from tool_runtime.tools.summary import summary_of
 logger = logging.getLogger(__name__)
 
 STEP = re.compile(r"step (\d{1,4})")
+MOST_CANDIDATES = 10
 STRONGEST_FIRST: tuple[Status, ...] = ("found", "inconclusive", "not_found")
 
 
@@ -45,26 +47,21 @@ def run_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Seq
 def call_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Sequence[ToolResult] = ()) -> ToolResult:
     tool, arguments = parse_call(name, given)
     named = arguments.media_names + arguments.query_names
-    if unknown := [media for media in named if media not in library]:
-        raise InputError(f"There is no file named {unknown[0]!r}. The files are: {', '.join(library)}.")
+    for media in named:
+        if media not in library:
+            raise InputError(f"There is no file named {media!r}. The files are: {', '.join(library)}.")
+        if not tool.takes_folders and library[media].path.is_dir():
+            raise MediaError(media, "this is a folder, not a file")
     chained = _chained(arguments, earlier)
-    results = [_on_file(tool, arguments, library[media], library, chained) for media in arguments.media_names]
-    findings = [finding for result in results for finding in result.findings]
-    if len(results) > 1 and not tool.hazard:
-        findings.sort(key=lambda finding: (finding.count or 0, finding.score), reverse=True)
-    joined = ToolResult(
-        tool=name,
-        status=min((result.status for result in results), key=STRONGEST_FIRST.index),
-        score=max(result.score for result in results),
-        summary="",
-        findings=findings,
-        timeline={media: points for result in results for media, points in result.timeline.items()},
-        examined={media: spans for result in results for media, spans in result.examined.items()},
-        not_examined=[stretch for result in results for stretch in result.not_examined],
-        models=results[0].models,
-    )
-    joined.summary = summary_of(tool, joined, [result.summary for result in results])
-    return joined
+    models = {role: model_id(role) for role in tool.roles}
+
+    def compute() -> ToolResult:
+        results = [_on_file(tool, arguments, library[media], library, chained) for media in arguments.media_names]
+        return _joined(tool, results).model_copy(update={"models": models})
+
+    contents = [library[media].sha256 for media in named]
+    key = (name, arguments, contents, chained, models, tool.settings and tool.settings(), shortcuts(), _code_digest())
+    return cached_value(library[named[0]].cache_entry("result.json", key), ToolResult, compute)
 
 
 def parse_call(name: str, given: Mapping[str, Any]) -> tuple[Tool[Any], Arguments]:
@@ -90,41 +87,54 @@ def _on_file(
     tool: Tool[Any], arguments: Arguments, media: Media, library: Library, chained: Sequence[ToolResult]
 ) -> ToolResult:
     """The result for one file, with the tool's doubt, if any, as its summary."""
-    models = {role: model_id(role) for role in tool.roles}
-    queries = [library[name].sha256 for name in arguments.query_names]
-    settings = tool.settings() if tool.settings else None
-    key = (tool.name, media.name, arguments.model_dump(exclude={"media"}), queries, chained, models, settings)
-
-    def compute() -> ToolResult:
-        index = index_of(media)
-        duration_s = index.probe.duration_s
+    index = None if media.path.is_dir() else index_of(media)
+    asked = span = (0.0, 0.0)
+    if index and index.probe.kind == "video":
         asked = (arguments.start_s or 0.0, math.inf if arguments.end_s is None else arguments.end_s)
-        if index.probe.kind == "picture":
-            asked = (0.0, 0.0)
-        elif asked[0] > duration_s:
-            raise InputError(f"{media.name} lasts {duration_s:g} s, so there is nothing at {asked[0]:g} s.")
-        span = (asked[0], min(asked[1], duration_s))
-        evidence = tool.examine(Footage(media, index, span, library, chained), arguments)
+        span = (asked[0], min(asked[1], index.probe.duration_s))
+        if span[0] > span[1]:
+            raise InputError(f"{media.name} lasts {span[1]:g} s, so there is nothing at {span[0]:g} s.")
+    evidence = tool.examine(Footage(media, span, library, chained), arguments)
 
-        unseen = [
-            stretch.model_copy(update={"start_s": shared[0], "end_s": shared[1]})
-            for stretch in index.unseen
-            if (shared := overlap((stretch.start_s, stretch.end_s), asked))
-        ]
-        unsure = bool(evidence.doubt or unseen)
-        return ToolResult(
-            tool=tool.name,
-            status="found" if evidence.findings else "inconclusive" if unsure else "not_found",
-            score=round(evidence.score, 4),
-            summary=evidence.doubt or "",
-            findings=[f.model_copy(update={"hazard": f.hazard or tool.hazard}) for f in evidence.findings],
-            timeline={media.name: [(round(at_s, 3), round(score, 3)) for at_s, score in evidence.timeline]},
-            examined={media.name: subtract(span, ((u.start_s, u.end_s) for u in unseen if u.what == "everything"))},
-            not_examined=unseen,
-            models=models,
-        )
+    unseen = [
+        stretch.model_copy(update={"start_s": shared[0], "end_s": shared[1]})
+        for stretch in (index.unseen if index else ())
+        if (shared := overlap((stretch.start_s, stretch.end_s), asked))
+    ]
+    return ToolResult(
+        tool=tool.name,
+        status="found" if evidence.findings else "inconclusive" if evidence.doubt or unseen else "not_found",
+        score=round(evidence.score, 4),
+        summary=evidence.doubt or "",
+        findings=[found.model_copy(update={"hazard": found.hazard or tool.hazard}) for found in evidence.findings],
+        candidates=evidence.candidates,
+        notes=evidence.notes,
+        timeline={media.name: [(round(at_s, 3), round(score, 3)) for at_s, score in evidence.timeline]},
+        examined={media.name: subtract(span, ((u.start_s, u.end_s) for u in unseen if u.what == "everything"))},
+        not_examined=unseen,
+    )
 
-    return cached_value(media.cache_entry("result.json", key, shortcuts(), _code_digest()), ToolResult, compute)
+
+def _joined(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
+    findings = [finding for result in results for finding in result.findings]
+    if len(results) > 1 and not tool.hazard:
+        findings.sort(key=lambda finding: (finding.count or 0, finding.score), reverse=True)
+    candidates = [candidate for result in results for candidate in result.candidates or ()]
+    matches = any(result.candidates is not None for result in results)
+    joined = ToolResult(
+        tool=tool.name,
+        status=min((result.status for result in results), key=STRONGEST_FIRST.index),
+        score=max(result.score for result in results),
+        summary="",
+        findings=findings,
+        candidates=heapq.nlargest(MOST_CANDIDATES, candidates, key=lambda found: found.score) if matches else None,
+        notes=[note for result in results for note in result.notes],
+        timeline={media: points for result in results for media, points in result.timeline.items()},
+        examined={media: spans for result in results for media, spans in result.examined.items()},
+        not_examined=[stretch for result in results for stretch in result.not_examined],
+    )
+    joined.summary = summary_of(tool, joined, [result.summary for result in results])
+    return joined
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Measure the tools on labelled folders."""
