@@ -54,6 +54,8 @@ class Evidence:
     notes: list[str] = field(default_factory=list)
     doubt: str | None = None
     """Why finding nothing does not settle the question."""
+    notes: list[str] = field(default_factory=list)
+    """How the tool went about it, a sentence each, for the analyst to read in the step."""
 
 
 A = TypeVar("A", bound=Arguments)
