@@ -1,13 +1,16 @@
 """What every model shares."""
 
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from safetensors import SafetensorError
 
+from tool_runtime.errors import ModelError
 from tool_runtime.models import runtime
 from tool_runtime.models.lazy import Lazy
 from tool_runtime.models.lock import on_disk, pinned
@@ -19,7 +22,7 @@ Vectors = NDArray[np.float32]
 """One a row."""
 
 
-class Model:
+class Model(ABC):
     """Pre- and post-processing around one or more networks, each of which loads when it is first run."""
 
     def __init__(self, pin: Pin) -> None:
@@ -31,26 +34,36 @@ class Model:
         self.graphs.append(graph)
         return Lazy(lambda: runtime.load(self.pin, graph))
 
+    @abstractmethod
     def warm_up(self) -> None:
         """Load what a first real call would have to wait for."""
-        raise NotImplementedError
 
 
 M = TypeVar("M", bound=Model)
 
 
-def resident(role: str, make: Callable[[Pin], M]) -> Callable[[], M]:
-    """An accessor for a role's model. It follows the lock file, so that a result never names the wrong model."""
-    lock = threading.Lock()
-    loaded: list[M] = []
+class Resident(Generic[M]):
+    """Call it for a role's model. It follows the lock file, so that a result never names the wrong model."""
 
-    def accessor() -> M:
-        with lock:
-            if not loaded or loaded[0].pin != pinned(role):
-                loaded[:] = [make(on_disk(role))]
-            return loaded[0]
+    def __init__(self, role: str, kind: Callable[[Pin], M]) -> None:
+        self._role = role
+        self._kind = kind
+        self._lock = threading.Lock()
+        self._model: M | None = None
 
-    return accessor
+    def __call__(self) -> M:
+        with self._lock:
+            if self._model is None or self._model.pin != pinned(self._role):
+                self._model = self.make(on_disk(self._role))
+            return self._model
+
+    def make(self, pin: Pin) -> M:
+        try:
+            return self._kind(pin)
+        except (KeyError, TypeError, ValueError, OSError, SafetensorError) as error:
+            raise ModelError(
+                f"{pin.name} cannot be read ({error!r}). Restore its files, or choose another with `vto models use`."
+            ) from error
 
 
 def resized(picture: Picture, width_px: int, height_px: int, resample: int = Image.Resampling.BILINEAR) -> Picture:

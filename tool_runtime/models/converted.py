@@ -21,15 +21,12 @@ def derived_folder(pin: Pin) -> Path:
 
 
 @cache
-def _recipe(builder: str) -> str:
-    """A hash of the code and library versions that shape a converted network."""
-    sources = [(HERE / "networks" / f"{name}.py").read_bytes() for name in ("__init__", builder.partition(":")[0])]
-    versions = [version(package) for package in ("openvino", "transformers")]
-    return hashlib.sha256(repr((sources, versions)).encode()).hexdigest()[:12]
+def _versions() -> str:
+    return hashlib.sha256(repr([version("openvino"), version("transformers")]).encode()).hexdigest()[:12]
 
 
 def converted_path(pin: Pin, graph: Graph) -> Path:
-    return derived_folder(pin) / f"{graph.builder.partition(':')[2]}-{_recipe(graph.builder)}" / "network.xml"
+    return derived_folder(pin) / f"{graph.builder.partition(':')[2]}-{graph.recipe}-{_versions()}" / "network.xml"
 
 
 def converted(pin: Pin, graph: Graph) -> Path:

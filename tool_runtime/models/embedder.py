@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from safetensors import safe_open
 
-from tool_runtime.models.base import Model, Picture, Vectors, resident, resized, unit
+from tool_runtime.models.base import Model, Picture, Resident, Vectors, resized, unit
 from tool_runtime.models.lazy import Lazy
 from tool_runtime.models.runtime import Graph
 from tool_runtime.models.sources import Pin
@@ -67,4 +67,4 @@ class Embedder(Model):
         raise KeyError(name)
 
 
-embedder = resident("embedder", Embedder)
+embedder = Resident("embedder", Embedder)

@@ -1,5 +1,6 @@
 """Networks on the CPU. Each batch runs on a stream of its own, whichever thread it came from."""
 
+import json
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -33,13 +34,17 @@ def _compile(path: Path) -> ov.CompiledModel:
         with FileLock(path.with_name("lock")):  # OpenVINO writes its cache in place
             return core().compile_model(path, "CPU", settings)
     except RuntimeError as error:
-        raise ModelError(f"OpenVINO cannot load {path.parent}. Delete that folder and run `vto models pull`.") from error
+        raise ModelError(
+            f"OpenVINO cannot load {path.parent}. Delete that folder and run `vto models pull`."
+        ) from error
 
 
 class OpenVinoNetwork:
     def __init__(self, pin: Pin, graph: Graph) -> None:
         self._batch = graph.cpu_batch
-        self._compiled = _compile(converted(pin, graph))
+        path = converted(pin, graph)
+        self.labels: tuple[str, ...] = tuple(json.loads(path.with_name("labels.json").read_bytes()))
+        self._compiled = _compile(path)
         self._streams = ThreadPoolExecutor(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"), "openvino")
         self._stream = threading.local()
 

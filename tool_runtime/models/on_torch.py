@@ -20,11 +20,13 @@ class TorchNetwork:
         self._batch = graph.gpu_batch
         self._lock = threading.Lock()
         try:
-            self._module = build(graph.builder, pin.path).module.to(self._device)
+            built = build(graph.builder, pin.path)
+            self._module = built.module.to(self._device)
         except Exception as error:
             raise ModelError(
                 f"{pin.name} cannot be loaded ({error}). Check its files, or choose another with `vto models use`."
             ) from error
+        self.labels = built.labels
 
     def run(self, examples: Sequence[Arrays]) -> list[Arrays]:
         return in_batches(examples, self._batch, self._run_all)

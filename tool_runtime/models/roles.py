@@ -15,7 +15,7 @@ class Choice:
 @dataclass(frozen=True)
 class Role:
     accessor: str
-    """`module:function`, which returns the role's resident `Model`."""
+    """`module:name` of the role's `Resident`."""
     choices: tuple[Choice, ...]
     """Best first. The first that can be fetched is pinned."""
     files: tuple[str, ...]
@@ -32,6 +32,15 @@ ROLES = {
         (Choice("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"),),
         (*WEIGHTS, "preprocessor_config.json", "tokenizer.json"),
         ("siglip",),
+    ),
+    "detector": Role(
+        "tool_runtime.models.detector:detector",
+        (
+            Choice("Ultralytics/YOLO11/yolo11s.pt"),
+            Choice("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"),
+        ),
+        (*WEIGHTS, "preprocessor_config.json"),
+        ("yolo", "detr"),
     ),
     "sentences": Role(
         "tool_runtime.models.sentences:sentence_encoder",

@@ -25,15 +25,19 @@ class Graph:
     """`module:function` under `networks`, which makes a `Built` from the model's path."""
     cpu_batch: int = 1
     gpu_batch: int = 64
+    recipe: int = 1
+    """Raise it when the builder changes, so that sites convert again."""
 
 
 class Network(Protocol):
+    labels: tuple[str, ...]
+
     def run(self, examples: Sequence[Arrays]) -> list[Arrays]:
         """Each example's outputs, in order. Examples have no batch axis, and may differ in shape. Thread-safe."""
 
 
 def device() -> str:
-    """ "cpu" is OpenVINO. Anything else is torch: "cuda", "cuda:N" or "torch-cpu"."""
+    """Where networks run: "cpu" in OpenVINO, or "cuda", "cuda:N" or "torch-cpu" in torch."""
     chosen = os.environ.get("VTO_DEVICE") or "auto"
     if chosen == "auto":
         return "cuda" if _has_cuda() else "cpu"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tool_runtime.models.base import Model, Vectors, resident, unit
+from tool_runtime.models.base import Model, Resident, Vectors, unit
 from tool_runtime.models.quick_tokenizer import tokenize
 from tool_runtime.models.runtime import Graph
 from tool_runtime.models.sources import Pin
@@ -31,4 +31,4 @@ class SentenceEncoder(Model):
         return unit(self._encoder().run(tokens), self.width)
 
 
-sentence_encoder = resident("sentences", SentenceEncoder)
+sentence_encoder = Resident("sentences", SentenceEncoder)

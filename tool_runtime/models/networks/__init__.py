@@ -17,6 +17,8 @@ class Built:
     example: tuple[torch.Tensor, ...]
     shapes: tuple[list[int], ...]
     """Of each input, with -1 for an axis that varies."""
+    labels: tuple[str, ...] = ()
+    """The names of the classes that it tells apart, if any. An unused class has an empty name."""
 
 
 def build(builder: str, path: Path) -> Built:

@@ -1,0 +1,44 @@
+"""People's joints, given their boxes: Ultralytics YOLO pose or BlazePose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tool_runtime.models.base import Model, Picture, Resident
+from tool_runtime.models.sources import Pin
+
+SHOULDERS, ELBOWS, WRISTS, HIPS, ANKLES = [5, 6], [7, 8], [9, 10], [11, 12], [15, 16]
+
+
+@dataclass(frozen=True)
+class Pose:
+    keypoints: NDArray[np.float32]
+    """The 17 COCO points as x, y and score, in pixels of the picture."""
+    score: float
+    """How sure the model is that this is the person in the box."""
+    mask: NDArray[np.bool_] | None = None
+    """The person's silhouette, over a little more than their box. Only BlazePose gives one."""
+    mask_corner_xy_px: tuple[int, int] = (0, 0)
+    """Where the mask's top left corner lies in the picture."""
+
+
+class PoseEstimator(Model):
+    def poses(self, picture: Picture, boxes_xyxy_px: ArrayLike, careful: bool = False) -> list[Pose]:
+        """One pose for each box. Where nobody is seen in it, its score is near 0.
+
+        `careful` may take several times as long, for better joints on people who are turned away or partly hidden.
+        """
+        raise NotImplementedError
+
+    def warm_up(self) -> None:
+        self.poses(np.zeros((64, 64, 3), np.uint8), [(0, 0, 32, 64)])
+
+
+def _estimator(pin: Pin) -> PoseEstimator:
+    from tool_runtime.models.blazepose import BlazePose
+
+    return BlazePose(pin)
+
+
+pose_estimator = Resident("pose", _estimator)

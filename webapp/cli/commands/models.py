@@ -1,0 +1,44 @@
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+models = typer.Typer(help="Fetch, list and choose the models behind the tools.", no_args_is_help=True)
+app.add_typer(models, name="models")
+
+
+@models.command()
+def pull(roles: Annotated[list[str] | None, typer.Argument(help="All of them, if none is named.")] = None) -> None:
+    """Download and prepare whatever is missing."""
+    from tool_runtime.models.lock import model_id
+    from tool_runtime.models.pull import pull
+    from tool_runtime.models.roles import ROLES
+
+    for role in roles or ROLES:
+        pull([role])
+        typer.echo(f"{role}: {model_id(role)}", err=True)
+
+
+@models.command("list")
+def list_() -> None:
+    """Show the model in each role."""
+    from tool_runtime.models.lock import pins
+    from tool_runtime.models.pull import missing
+    from tool_runtime.models.roles import ROLES
+
+    pinned, absent = pins(), missing()
+    for role in ROLES:
+        if role not in pinned:
+            print(f"{role:<12}not pulled")
+        else:
+            print(f"{role:<12}{pinned[role].id}{'  (files missing or changed)' if role in absent else ''}")
+
+
+@models.command()
+def use(
+    role: str, model: Annotated[str, typer.Argument(help="A hub name with an optional @revision, or a local path.")]
+) -> None:
+    """Put another model in a role. Nothing changes unless it runs."""
+    from tool_runtime.models.pull import use
+
+    typer.echo(f"{role}: {use(role, model).id}", err=True)
