@@ -66,8 +66,8 @@ def _photograph() -> Image.Image:
 @cache
 def _street() -> Picture:
     """The upright photograph, mirrored at its side to fill a wide frame."""
-    scene = np.asarray(_photograph().crop((0, 200, 810, 940)).resize((394, HEIGHT)))
-    return np.pad(scene, ((0, 0), (0, WIDTH + 16 - 394), (0, 0)), mode="symmetric")
+    scene = np.asarray(_photograph().crop((0, 240, 650, 930)).resize((339, HEIGHT)))
+    return np.pad(scene, ((0, 0), (0, WIDTH + 16 - scene.shape[1]), (0, 0)), mode="symmetric")
 
 
 @cache
