@@ -42,6 +42,12 @@ ROLES = {
         (*WEIGHTS, "preprocessor_config.json"),
         ("yolo", "detr"),
     ),
+    "appearance": Role(
+        "tool_runtime.models.appearance:appearance",
+        (Choice("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"),),
+        (*WEIGHTS, "preprocessor_config.json"),
+        ("dinov2",),
+    ),
     "sentences": Role(
         "tool_runtime.models.sentences:sentence_encoder",
         (
