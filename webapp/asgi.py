@@ -8,6 +8,8 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 _django = get_asgi_application()
 
-from webapp.body_limit import BodyLimit  # noqa: E402  (models load only once Django is set up)
+# Models can be imported only once Django is set up.
+from webapp.body_limit import BodyLimit  # noqa: E402
+from webapp.incidents.sockets import sockets  # noqa: E402
 
-application = ProtocolTypeRouter({"http": BodyLimit(_django)})
+application = ProtocolTypeRouter({"http": BodyLimit(_django), "websocket": sockets})

@@ -1,45 +1,10 @@
-"""The Celery app. A worker loads the models of its queues before it takes work or counts as healthy."""
+"""The Celery app. What only workers need is named in the settings, so that the web process never imports it."""
 
-import logging
 import os
 
-from celery import Celery, signals
-
-from webapp import health
+from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
-logger = logging.getLogger(__name__)
 
 app = Celery("vto")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
-
-
-def _warm(queue: str) -> None:
-    from analysis.policies.load import load_policy
-    from tool_runtime.models.warm import warm_up
-
-    if queue == "ingest":
-        warm_up(["embedder"])
-    elif queue == "agent":
-        warm_up(["embedder", "detector"])
-        load_policy(None).warm_up()
-
-
-def _worker_ready(**_: object) -> None:
-    for queue in app.amqp.queues.consume_from:
-        try:
-            _warm(queue)
-        except Exception:
-            logger.exception("The %s worker could not load its models", queue)
-            health.keep_reporting(queue, "failed")
-        else:
-            health.keep_reporting(queue)
-
-
-def _beat_ready(**_: object) -> None:
-    health.keep_reporting("beat")
-
-
-signals.worker_ready.connect(_worker_ready)
-signals.beat_init.connect(_beat_ready)

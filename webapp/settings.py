@@ -8,7 +8,6 @@ import dj_database_url
 
 from webapp.secret_key import secret_key
 
-
 _package = Path(__file__).resolve().parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent  # a wheel, or a checkout
 
@@ -93,13 +92,14 @@ CHANNEL_LAYERS = {
 }
 
 CELERY_BROKER_URL = REDIS_URL
+CELERY_IMPORTS = ["webapp.incidents.tasks", "webapp.warm_start"]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "ingest"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULE = {
-    "recover": {"task": "webapp.incidents.tasks.recover", "schedule": 10, "options": {"expires": 60}},
+    "recover": {"task": "webapp.incidents.tasks.recover", "schedule": 10, "options": {"expires": 600}},
     "sweep": {"task": "webapp.incidents.tasks.sweep", "schedule": 3600, "options": {"expires": 3600}},
 }
 

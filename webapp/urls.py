@@ -1,8 +1,11 @@
 from django.urls import include, path
 
+from webapp.api import api
 from webapp.health import healthz
 
 urlpatterns = [
     path("healthz", healthz),
+    path("api/", api.urls),
     path("", include("webapp.accounts.urls")),
+    path("", include("webapp.incidents.urls")),
 ]

@@ -1,0 +1,53 @@
+// All HTML comes from the server's templates, which do the escaping.
+
+export const $ = (selector) => document.querySelector(selector);
+export const $$ = (selector) => [...document.querySelectorAll(selector)];
+
+export function onClick(selector, handle) {
+  document.addEventListener("click", (event) => {
+    const element = event.target.closest(selector);
+    if (element) handle(element, event);
+  });
+}
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function localise(root) {
+  for (const time of root.querySelectorAll("time")) time.textContent = dates.format(new Date(time.dateTime));
+}
+
+const sources = new WeakMap();
+
+export function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  const elements = [...template.content.children];
+  for (const element of elements) sources.set(element, element.outerHTML);
+  localise(template.content);
+  return elements;
+}
+
+/** Replace only the children that differ, so that the others keep their focus and state. */
+export function fill(region, html) {
+  const [stale, fresh] = [[...region.children], parse(html)];
+  fresh.forEach((element, place) => {
+    if (!stale[place]) region.append(element);
+    else if (sources.get(stale[place]) !== sources.get(element)) stale[place].replaceWith(element);
+  });
+  for (const element of stale.slice(fresh.length)) element.remove();
+}
+
+export function showProblem(message) {
+  const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
+  const dismiss = Object.assign(document.createElement("button"), { className: "quiet", textContent: "Dismiss" });
+  dismiss.addEventListener("click", () => notice.remove());
+  notice.append(message, dismiss);
+  $("#problems").append(notice);
+}
+
+export function clock(seconds, decimals = 1) {
+  const rounded = Number(seconds.toFixed(decimals));
+  const [hours, minutes] = [Math.floor(rounded / 3600), Math.floor(rounded / 60) % 60];
+  const rest = (rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
+  return hours ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
+}

@@ -1,0 +1,71 @@
+// Files go up one at a time in chunks. After a fault, the server says where to go on from.
+
+import { api } from "./api.js";
+import { showProblem } from "./dom.js";
+
+const LEAST_CHUNK = 256 * 2 ** 10;
+const MOST_CHUNK = 16 * 2 ** 20;
+const CHUNK_MS = 2000;
+const LONGEST_PAUSE_MS = 8000;
+
+export class Uploads {
+  /** The ids of the files that this page is sending, or has yet to. */
+  sending = new Set();
+  /** Settles once the server knows of every file added, so that a question can take them in. */
+  announced = Promise.resolve();
+  #line = Promise.resolve();
+  #chunk = 2 ** 20;
+
+  constructor(caseId) {
+    this.caseId = caseId;
+    addEventListener("beforeunload", (event) => this.sending.size && event.preventDefault());
+  }
+
+  add(files) {
+    for (const file of files) this.announced = this.announced.then(() => this.#announce(file));
+  }
+
+  async #announce(file) {
+    const about = { name: file.name, size_bytes: file.size, fingerprint: String(file.lastModified) };
+    try {
+      const { id } = await api("POST", `/cases/${this.caseId}/files`, about);
+      if (this.sending.has(id)) return;
+      this.sending.add(id);
+      this.#line = this.#line
+        .then(() => this.#send(file, id))
+        .catch((error) => error.status !== 404 && complain(file, error))
+        .finally(() => this.sending.delete(id));
+    } catch (error) {
+      complain(file, error);
+    }
+  }
+
+  async #send(file, id) {
+    let upload = null;
+    for (let faults = 0; !upload || upload.state === "uploading"; ) {
+      try {
+        upload = upload ? await this.#sendChunk(file, upload) : await api("GET", `/files/${id}`);
+        faults = 0;
+      } catch (error) {
+        if (!(error.status === 0 || error.status === 409 || error.status >= 500)) throw error;
+        upload = null;
+        this.#chunk = LEAST_CHUNK;
+        await new Promise((resolve) => setTimeout(resolve, Math.min(1000 * 2 ** faults++, LONGEST_PAUSE_MS)));
+      }
+    }
+  }
+
+  async #sendChunk(file, { id, received_bytes: offset }) {
+    const bytes = await file.slice(offset, offset + this.#chunk).arrayBuffer();
+    const began = performance.now();
+    const upload = await api("PATCH", `/files/${id}?offset=${offset}`, bytes);
+    const factor = performance.now() - began < CHUNK_MS ? 2 : 0.5;
+    this.#chunk = Math.min(Math.max(this.#chunk * factor, LEAST_CHUNK), MOST_CHUNK);
+    return upload;
+  }
+}
+
+function complain(file, error) {
+  const cause = error instanceof DOMException ? "it cannot be read: it is a folder, or has moved or changed" : error.message;
+  showProblem(cause.includes(file.name) ? cause : `${file.name}: ${cause}`);
+}

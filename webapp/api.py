@@ -1,0 +1,31 @@
+"""The REST API. The pages upload, ask and cancel through it too."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from ninja import NinjaAPI, Swagger
+
+from tool_runtime.errors import InputError
+from webapp.accounts.access import Session, Token
+from webapp.incidents.api import cases, files, runs
+from webapp.incidents.changes import Conflict
+
+STATUSES: dict[type[Exception], int] = {PermissionDenied: 403, Conflict: 409, InputError: 422}
+
+api = NinjaAPI(
+    title="VTO Analyst",
+    urls_namespace="api",
+    description="Open a case, upload footage, ask, and fetch the report. Make a token on your account page.",
+    auth=[Token(), Session()],
+    docs=Swagger(settings={"validatorUrl": None}),
+)
+for router in (cases.router, files.router, runs.router):
+    api.add_router("", router)
+
+
+def _refuse(request: HttpRequest, error: object) -> HttpResponse:
+    status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
+    return JsonResponse({"detail": str(error)}, status=status)
+
+
+for kind in STATUSES:
+    api.add_exception_handler(kind, _refuse)

@@ -1,0 +1,1 @@
+"""The API's routes for cases, files and runs."""

@@ -1,0 +1,61 @@
+"""Filters and tags for steps and reports."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+
+from tool_runtime.results import Finding
+from webapp.incidents.clock import clock_text, span_text
+from webapp.incidents.models import File
+
+register = template.Library()
+register.filter("clock", clock_text)
+
+
+@register.filter
+def span(stretch: Mapping[str, float]) -> str:
+    """Nothing for a picture, or for a file whose length is not known."""
+    return span_text(stretch["start_s"], stretch["end_s"]) if stretch["end_s"] else ""
+
+
+@register.filter
+def named(files: Mapping[str, File], name: str) -> File | None:
+    return files.get(name)
+
+
+@register.filter
+def arguments(given: Mapping[str, object]) -> list[tuple[str, str]]:
+    return [(name, v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)) for name, v in given.items()]
+
+
+@register.filter
+def status_of(result: Mapping[str, Any]) -> str:
+    return "hazard" if any(finding.get("hazard") for finding in result["findings"]) else str(result["status"])
+
+
+@register.filter
+def boxes(finding: Finding | Mapping[str, Any]) -> list[tuple[int, int, int, int]]:
+    """Each as x, y, width and height."""
+    found = Finding.model_validate(finding)
+    return [(x1, y1, x2 - x1, y2 - y1) for x1, y1, x2, y2 in found.boxes or ([found.box] if found.box else [])]
+
+
+@register.simple_tag
+def badge(kind: str) -> str:
+    """The one place where a verdict, status or state gets its look."""
+    return format_html(
+        '<span class="badge {}">{}</span>', kind, "found" if kind == "hazard" else kind.replace("_", " ")
+    )
+
+
+@register.simple_tag
+def cites(finding: Finding | Mapping[str, Any], file: File | None) -> str:
+    """The attributes that make an element show a finding in the player."""
+    if file is None:
+        return ""
+    found = Finding.model_validate(finding)
+    cited = {"file": str(file.pk), "at": found.at_s, "label": found.label, "hazard": bool(found.hazard)}
+    return format_html('data-cite="{}"', json.dumps({**cited, "boxes": boxes(found)}))

@@ -1,0 +1,139 @@
+"""Files arrive in chunks, each on disk before it is acknowledged, and are hashed as they come."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import unicodedata
+from collections.abc import Iterable
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from tool_runtime.errors import InputError, MediaError
+from tool_runtime.home import home
+from tool_runtime.media.limits import check_size
+from tool_runtime.media.source import unused_name
+from webapp.accounts.models import User, digest
+from webapp.incidents import jobs, runs
+from webapp.incidents.changes import Conflict, changing
+from webapp.incidents.models import Case, File, Job
+
+MAX_NAME_CHARS = 255
+MAX_FILES_PER_CASE = 500
+ABANDONED_AFTER = timedelta(days=2)
+MOST_RUNNING_HASHES = 1000
+
+_running_hashes: dict[tuple[UUID, int], "hashlib._Hash"] = {}
+"""By file and offset. They save reading a file again; where this process missed a chunk, a worker hashes it."""
+
+
+def begin(case: Case, user: User, name: str, size_bytes: int, fingerprint: str = "") -> File:
+    """A new upload, or this user's unfinished one of the same name, size and fingerprint."""
+    name = _plain_name(name)
+    resume_key = digest(repr((user.pk, name, size_bytes, fingerprint))) if fingerprint else ""
+    with changing(case.pk):
+        if resume_key and (file := case.files.filter(resume_key=resume_key, state=File.State.UPLOADING).first()):
+            return file
+        taken = list(case.files.values_list("name", flat=True))
+        if len(taken) >= MAX_FILES_PER_CASE:
+            raise MediaError(name, f"the case already holds {MAX_FILES_PER_CASE} files, which is the limit")
+        file = File(case=case, uploaded_by=user, name=unused_name(name, taken), size_bytes=size_bytes)
+        file.resume_key = resume_key
+        try:
+            check_size(file.name, size_bytes)
+            _check_room(file)
+        except MediaError as error:
+            file.state, file.cause = File.State.REFUSED, error.cause  # kept, so that reports own up to it
+        file.save()
+    if file.cause:
+        raise MediaError(file.name, file.cause)
+    return file
+
+
+def receive(file: File, offset: int, blocks: Iterable[bytes]) -> None:
+    """Append to an upload. With the last byte, indexing starts."""
+    _expect(file, offset)
+    file.path.parent.mkdir(parents=True, exist_ok=True)
+    with file.path.open("ab") as stored:
+        fcntl.flock(stored, fcntl.LOCK_EX)
+        _expect(file, offset)
+        stored.truncate(offset)  # whatever lies past it was never acknowledged
+        running = _running_hashes.pop((file.pk, offset), None) if offset else hashlib.sha256()
+        end = offset
+        for block in blocks:
+            end += len(block)
+            if end > file.size_bytes:
+                raise MediaError(file.name, f"more than the announced {file.size_bytes:,} bytes were sent")
+            stored.write(block)
+            if running:
+                running.update(block)
+        stored.flush()
+        os.fsync(stored)
+        with changing(file.case_id):
+            _expect(file, offset)
+            file.received_bytes, file.received_at = end, timezone.now()
+            if end == file.size_bytes:
+                file.state, file.sha256 = File.State.INDEXING, running.hexdigest() if running else ""
+                jobs.enqueue(Job.Kind.OPEN, file)
+            file.save()
+        if running and end < file.size_bytes:
+            if len(_running_hashes) >= MOST_RUNNING_HASHES:
+                _running_hashes.clear()
+            _running_hashes[file.pk, end] = running
+
+
+def remove(file: File) -> None:
+    path = file.path
+    with changing(file.case_id):
+        if File.objects.filter(pk=file.pk, state=File.State.READY).exists():
+            raise Conflict(f"{file.name} is evidence now, and cannot be removed.")
+        file.delete()
+        runs.start_those_ready(file.case_id)
+    path.unlink(missing_ok=True)
+
+
+def retry(file: File) -> None:
+    with changing(file.case_id):
+        file.refresh_from_db()
+        if not file.can_retry:
+            raise Conflict("Only a file whose indexing failed can be tried again.")
+        file.state, file.cause, file.parts_done, file.hints = File.State.INDEXING, "", 0, []
+        file.save()
+        jobs.enqueue(Job.Kind.OPEN, file)
+
+
+def sweep_abandoned() -> None:
+    """Free the disk. The record stays, so that no report passes over the file in silence."""
+    abandoned = File.objects.filter(state=File.State.UPLOADING, received_at__lt=timezone.now() - ABANDONED_AFTER)
+    for file in abandoned:
+        with changing(file.case_id):
+            if abandoned.filter(pk=file.pk).update(state=File.State.FAILED, cause="the upload was never finished"):
+                file.path.unlink(missing_ok=True)
+
+
+def _expect(file: File, offset: int) -> None:
+    try:
+        file.refresh_from_db()
+    except File.DoesNotExist:
+        raise Conflict(f"{file.name} was removed.") from None
+    if file.state != File.State.UPLOADING:
+        raise Conflict(f"{file.name} is no longer being uploaded.")
+    if offset != file.received_bytes:
+        raise Conflict(f"{file.name} continues at byte {file.received_bytes}.")
+
+
+def _check_room(file: File) -> None:
+    free_bytes = shutil.disk_usage(home()).free
+    if file.size_bytes > free_bytes:
+        raise MediaError(file.name, f"the server has room for only {free_bytes / 10**9:,.1f} GB")
+
+
+def _plain_name(name: str) -> str:
+    """Without its folder, and without control characters. It is a label, and never part of a path."""
+    name = unicodedata.normalize("NFC", name.replace("\\", "/").rpartition("/")[2])
+    name = "".join("_" if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in name).strip()
+    if not name.strip(".") or len(name) > MAX_NAME_CHARS:
+        raise InputError(f"a file needs a name of 1 to {MAX_NAME_CHARS} characters")
+    return name

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from webapp.incidents.views import cases, media, members
+
+urlpatterns = [
+    path("", cases.cases, name="cases"),
+    path("cases/", cases.open_case, name="open-case"),
+    path("cases/<uuid:case_id>/", cases.case, name="case"),
+    path("cases/<uuid:case_id>/title/", members.rename, name="rename-case"),
+    path("cases/<uuid:case_id>/members/", members.members, name="members"),
+    path("cases/<uuid:case_id>/members/add/", members.add, name="add-member"),
+    path("cases/<uuid:case_id>/members/<int:user_id>/remove/", members.remove, name="remove-member"),
+    path("files/<uuid:file_id>/frame", media.frame, name="frame"),
+    path("files/<uuid:file_id>/proxy", media.proxy, name="proxy"),
+]

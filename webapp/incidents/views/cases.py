@@ -1,0 +1,72 @@
+"""The list of cases, and the page on which one is investigated."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Exists, OuterRef, Prefetch
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from analysis.suggestions import SUGGESTED_QUESTIONS
+from tool_runtime.media.limits import MAX_BYTES, MAX_DURATION_S
+from webapp.accounts.access import UserRequest, signed_in
+from webapp.incidents import access
+from webapp.incidents.forms import SearchForm, TitleForm
+from webapp.incidents.live import Watch
+from webapp.incidents.models import Case, Run
+
+PAGE_SIZE = 50
+
+
+@signed_in
+def cases(request: UserRequest) -> HttpResponse:
+    search = SearchForm(request.GET)
+    words = search.cleaned_data["q"] if search.is_valid() else ""
+    latest = Run.objects.only("case", "question", "state", "verdict")[:1]
+    found = (
+        access.cases_of(request.user)
+        .filter(title__icontains=words)
+        .annotate(
+            file_count=Count("files"),
+            has_incident=Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident")),
+        )
+        .select_related("owner")
+        .prefetch_related(Prefetch("runs", latest, to_attr="latest_runs"))
+        .order_by("-updated_at")
+    )
+    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "incidents/cases.html", {"page": page, "words": words})
+
+
+@require_POST
+@signed_in
+def open_case(request: UserRequest) -> HttpResponse:
+    form = TitleForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, f"Give the case a title of up to {Case.MAX_TITLE_CHARS} characters.")
+        return redirect("cases")
+    return redirect(access.open_case(request.user, form.cleaned_data["title"]))
+
+
+@signed_in
+def case(request: UserRequest, case_id: UUID) -> HttpResponse:
+    case = access.case_for(request.user, case_id)
+    run = get_object_or_404(case.runs, pk=_uuid(request.GET["run"])) if "run" in request.GET else case.runs.first()
+    context = {
+        "case": case,
+        "run": run,
+        "live": Watch(case.pk, run_id=run.pk if run else None).update(),
+        "suggestions": SUGGESTED_QUESTIONS,
+        "max_gb": MAX_BYTES // 10**9,
+        "max_hours": MAX_DURATION_S // 3600,
+    }
+    return render(request, "incidents/case.html", context)
+
+
+def _uuid(text: str) -> UUID:
+    try:
+        return UUID(text)
+    except ValueError:
+        raise Http404 from None

@@ -1,0 +1,81 @@
+"""A file's pictures and bytes, behind the membership check."""
+
+import os
+import threading
+from uuid import UUID
+
+from django import forms
+from django.core.exceptions import BadRequest
+from django.db import connection
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.http import content_disposition_header
+
+from tool_runtime.errors import MediaError
+from tool_runtime.media.frames import jpeg_at
+from webapp.accounts.access import UserRequest, signed_in
+from webapp.incidents import jobs
+from webapp.incidents.access import file_for
+from webapp.incidents.changes import changing
+from webapp.incidents.models import File, Job
+from webapp.ranges import ranged_response
+
+_decoders = threading.BoundedSemaphore(os.cpu_count() or 1)
+
+
+class FrameForm(forms.Form):
+    at = forms.FloatField(min_value=0)
+    side = forms.IntegerField(min_value=16, max_value=4096)
+
+
+@signed_in
+def frame(request: UserRequest, file_id: UUID) -> HttpResponse:
+    file, form = _viewable(request, file_id), FrameForm(request.GET)
+    if not form.is_valid():
+        raise BadRequest("Give `at` in seconds, and `side` from 16 to 4096 pixels.")
+    _release_connection()
+    try:
+        with _decoders:
+            jpeg = jpeg_at(file.media, form.cleaned_data["at"], form.cleaned_data["side"])
+    except MediaError as error:
+        raise Http404 from error
+    return HttpResponse(jpeg, "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+
+
+@signed_in
+def proxy(request: UserRequest, file_id: UUID) -> HttpResponseBase:
+    file = _viewable(request, file_id)
+    if not file.proxy_path.exists():
+        _make_again(file)
+        raise Http404
+    _release_connection()
+    response = ranged_response(request, file.proxy_path, "image/jpeg" if file.is_picture else "video/mp4")
+    response["Cache-Control"] = "private, no-cache"
+    return response
+
+
+def send_original(request: HttpRequest, file: File) -> HttpResponseBase:
+    if not file.sha256:
+        raise Http404
+    _release_connection()
+    response = ranged_response(request, file.path, "application/octet-stream")
+    response["Content-Disposition"] = content_disposition_header(True, file.name) or "attachment"
+    return response
+
+
+def _viewable(request: UserRequest, file_id: UUID) -> File:
+    file = file_for(request.user, file_id)
+    if not file.is_viewable:
+        raise Http404
+    return file
+
+
+def _make_again(file: File) -> None:
+    """The cache may be emptied at any time."""
+    with changing(file.case_id):
+        if File.objects.filter(pk=file.pk, proxy=File.Proxy.READY).update(proxy=File.Proxy.PENDING):
+            jobs.enqueue(Job.Kind.TRANSCODE, file)
+
+
+def _release_connection() -> None:
+    """Otherwise a paused player would keep one from the pool for as long as its response lasts."""
+    connection.close()

@@ -1,0 +1,66 @@
+"""Run the agent, storing each step as it comes. A job that is taken over goes on from the last step stored."""
+
+from analysis import records
+from analysis.agent import investigate
+from analysis.policies.load import load_policy
+from tool_runtime.results import Unexamined
+from webapp.incidents import jobs, runs
+from webapp.incidents.models import Job, Run
+
+MOST_EARLIER_RUNS = 10
+
+
+def run_agent(job: Job) -> None:
+    policy = load_policy(None)
+    with jobs.committing(job):
+        run = Run.objects.get(jobs=job)
+        run.state, run.policy = Run.State.RUNNING, policy.name
+        run.save()
+    library = {file.name: file.media for file in run.files.all()}
+    for event in investigate(run.question, library, policy, done=run.step_records(), earlier=_earlier(run)):
+        with jobs.committing(job):
+            _store(run, event)
+
+
+def give_up(job: Job, cause: str, bad_input: bool) -> None:
+    runs.end(Run.objects.get(pk=str(job.run_id)), Run.State.FAILED, cause)
+
+
+def _store(run: Run, event: records.Decision | records.Step | records.Run) -> None:
+    match event:
+        case records.Decision():
+            run.decision = event.model_dump()
+            run.save()
+        case records.Step():
+            run.decision, run.step_count = None, run.step_count + 1
+            run.steps.create(number=run.step_count, **event.model_dump(exclude_none=True))
+            run.save()
+        case records.Run():
+            report = _owning_up(event, [Unexamined(**gap) for gap in run.left_out])
+            run.verdict, run.answer = report.verdict, report.answer
+            run.findings = [finding.model_dump(exclude_none=True) for finding in report.findings]
+            run.not_examined = [gap.model_dump() for gap in report.not_examined]
+            runs.end(run, Run.State.DONE)
+
+
+def _owning_up(report: records.Run, left_out: list[Unexamined]) -> records.Run:
+    """The agent knows only the files that could be read. Nothing is clear while others were asked about too."""
+    if not left_out:
+        return report
+    names = "; ".join(f"{gap.media} ({gap.why})" for gap in left_out)
+    return report.model_copy(
+        update={
+            "verdict": "inconclusive" if report.verdict == "clear" else report.verdict,
+            "answer": f"Not examined at all: {names}. In the other files: {report.answer}",
+            "not_examined": [*left_out, *report.not_examined],
+        }
+    )
+
+
+def _earlier(run: Run) -> list[records.Run]:
+    """Oldest first."""
+    chain: list[records.Run] = []
+    while run.follows and len(chain) < MOST_EARLIER_RUNS:
+        run = run.follows
+        chain.insert(0, run.record())
+    return chain

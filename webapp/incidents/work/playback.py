@@ -1,0 +1,18 @@
+"""The copy of a file that browsers play."""
+
+from tool_runtime.media.proxy import make_proxy
+from webapp.incidents import jobs
+from webapp.incidents.models import File, Job
+
+
+def prepare(job: Job) -> None:
+    file = File.objects.get(jobs=job)
+    if not file.proxy_path.exists():
+        make_proxy(file.media, file.proxy_path)
+    with jobs.finishing(job):
+        File.objects.filter(pk=file.pk).update(proxy=File.Proxy.READY)
+
+
+def give_up(job: Job, cause: str, bad_input: bool) -> None:
+    """The analysis does not need it, and the player falls back on stills."""
+    File.objects.filter(pk=str(job.file_id)).update(proxy=File.Proxy.FAILED)

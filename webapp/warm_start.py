@@ -1,0 +1,40 @@
+"""A worker loads the models of its queues before it takes work or counts as healthy."""
+
+import logging
+
+from celery import signals
+
+from analysis.policies.load import load_policy
+from tool_runtime.models.warm import warm_up
+from tool_runtime.tools.registry import tools
+from webapp import health
+from webapp.celery import app
+
+logger = logging.getLogger(__name__)
+
+
+def _warm(queue: str) -> None:
+    if queue == "ingest":
+        warm_up(["embedder"])
+    elif queue == "agent":
+        warm_up(sorted({role for tool in tools().values() for role in tool.roles}))
+        load_policy(None).warm_up()
+
+
+def _worker_ready(**_: object) -> None:
+    for queue in app.amqp.queues.consume_from:
+        try:
+            _warm(queue)
+        except Exception:
+            logger.exception("The %s worker could not load its models", queue)
+            health.keep_reporting(queue, "failed")
+        else:
+            health.keep_reporting(queue)
+
+
+def _beat_ready(**_: object) -> None:
+    health.keep_reporting("beat")
+
+
+signals.worker_ready.connect(_worker_ready)
+signals.beat_init.connect(_beat_ready)
