@@ -34,6 +34,7 @@ def test_every_fault_of_a_bare_machine_is_named_with_its_mend(tmp_path: Path) ->
 def test_bad_settings_are_named_without_their_passwords(tmp_path: Path) -> None:
     settings = {
         "VTO_URL": "vto.example.org",
+        "VTO_POLICY": "nonsense",
         "DATABASE_URL": "vto:hunter2",
         "REDIS_URL": f"redis://:hunter2@127.0.0.1:{Port().release()}/0",
     }

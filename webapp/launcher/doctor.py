@@ -82,6 +82,6 @@ def _site(home: Path) -> Iterator[Check]:
     elif not (settings := published(home)):
         yield Check(True, "The site is starting.")
     elif fault := web_fault(int(settings["VTO_PORT"])):
-        yield Check(False, f"The site is not well: {fault}. Unless it is just starting, see {home / 'logs'}")
+        yield Check(False, f"The site is not well ({fault}). Unless it is just starting, see {home / 'logs'}")
     else:
         yield Check(True, f"The site is running at {settings['VTO_URL']}")

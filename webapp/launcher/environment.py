@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from analysis.policies.load import load_policy
+from tool_runtime.errors import InputError
 from webapp.launcher.errors import LaunchError
 from webapp.launcher.probes import postgres_fault, redis_fault
 
@@ -14,6 +16,10 @@ def environment_faults() -> Iterator[str]:
     for name, probe in (("DATABASE_URL", postgres_fault), ("REDIS_URL", redis_fault)):
         if (url := os.environ.get(name)) and (fault := probe(url)):
             yield f"{name} does not work: {fault}. Correct it, or unset it to get a private server."
+    try:
+        load_policy()
+    except InputError as error:
+        yield f"VTO_POLICY does not work: {error}"
 
 
 def check_environment() -> None:

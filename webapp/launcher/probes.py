@@ -32,11 +32,15 @@ def redis_fault(url: str) -> str | None:
     return None
 
 
-def web_fault(port: int) -> str | None:
+def unwell(port: int) -> dict[str, str]:
+    """The parts of a site that are not up, each with its state."""
     try:
         response = httpx.get(f"http://{LOOPBACK}:{port}/healthz", timeout=TIMEOUT_S, trust_env=False)
-    except httpx.TransportError:
-        return f"nothing answers on port {port}"
-    if response.status_code == httpx.codes.OK:
-        return None
-    return f"/healthz answers {response.status_code} {' '.join(response.text.split())[:200]}"
+        states = {} if response.is_success else response.json()["services"]
+    except (httpx.TransportError, ValueError, KeyError):
+        return {"web": "down"}
+    return {name: state for name, state in states.items() if state != "up"}
+
+
+def web_fault(port: int) -> str | None:
+    return ", ".join(f"{name}: {state}" for name, state in unwell(port).items()) or None

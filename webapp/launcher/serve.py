@@ -11,7 +11,7 @@ from webapp.launcher.install import install_missing, needed_programs
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.ports import LOOPBACK, Port
 from webapp.launcher.postgres import PrivatePostgres
-from webapp.launcher.probes import web_fault
+from webapp.launcher.probes import unwell, web_fault
 from webapp.launcher.programs import put_ffmpeg_on_path
 from webapp.launcher.redis import PrivateRedis
 from webapp.launcher.site_commands import PULL_MODELS, SiteCommands
@@ -68,13 +68,14 @@ def _started(service: PrivatePostgres | PrivateRedis, supervisor: Supervisor) ->
 
 def _wait_until_warm(supervisor: Supervisor, port: int) -> None:
     def ready() -> bool:
-        fault = web_fault(port)
-        if fault and "failed" in fault:
-            raise LaunchError(f"A worker could not load its models: {fault}. The logs are in {supervisor.logs}")
-        return fault is None
+        states = unwell(port)
+        for name, state in states.items():
+            if state == "failed":
+                raise supervisor.child(name).failure(f"The {name} worker could not load its models")
+        return not states
 
     if not supervisor.wait_until(ready, WARM_LIMIT_S, HEALTH_EVERY_S):
-        raise LaunchError(f"The site did not come up: {web_fault(port)}. The logs are in {supervisor.logs}")
+        raise LaunchError(f"The site did not come up ({web_fault(port)}). The logs are in {supervisor.logs}")
 
 
 def _welcome(url: str, setup_link: str, logs: Path) -> str:

@@ -26,8 +26,6 @@ class SiteCommands:
     def __init__(self, home: Path, settings: Mapping[str, str]) -> None:
         self._cwd = home / "run"
         self._env = {**os.environ, **settings, "DJANGO_SETTINGS_MODULE": "webapp.settings"}
-        if (policy := self._env.get("VTO_POLICY")) and os.sep in policy and Path(policy).is_dir():
-            self._env["VTO_POLICY"] = str(Path(policy).resolve())
 
     def manage(self, name: str, *arguments: str) -> Command:
         return self._module(name, "django", name, *arguments)

@@ -83,6 +83,9 @@ class Supervisor:
                 self._ledger.write(self._records())
             time.sleep(WATCH_S)
 
+    def child(self, name: str) -> Child:
+        return next(child for child in self._children() if child.command.name == name)
+
     def _add(self, command: Command, log: Path | None, stdout: int | None = None) -> Child:
         self._heed_signals()
         child = Child(command, log, stdout)
