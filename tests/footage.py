@@ -80,7 +80,7 @@ def _texture(seed: int) -> NDArray[np.float32]:
 
 
 def _noise(seed: int, rows: NDArray[np.floating], columns: NDArray[np.floating]) -> NDArray[np.float32]:
-    return _texture(seed)[rows.astype(int) % 512, columns.astype(int) % 512]
+    return np.asarray(_texture(seed)[rows.astype(int) % 512, columns.astype(int) % 512])
 
 
 def _encode(path: Path, frames: Iterable[Picture]) -> Path:

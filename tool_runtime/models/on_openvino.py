@@ -34,9 +34,7 @@ def _compile(path: Path) -> ov.CompiledModel:
         with FileLock(path.with_name("lock")):  # OpenVINO writes its cache in place
             return core().compile_model(path, "CPU", settings)
     except RuntimeError as error:
-        raise ModelError(
-            f"OpenVINO cannot load {path.parent}. Delete that folder and run `vto models pull`."
-        ) from error
+        raise ModelError(f"OpenVINO cannot load {path.parent}. Delete it and run `vto models pull`.") from error
 
 
 class OpenVinoNetwork:

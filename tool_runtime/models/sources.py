@@ -73,7 +73,7 @@ def fetch(choice: Choice, role: Role) -> Pin:
                 )
             )
     except Exception as error:  # the hub's, its HTTP client's and the disk's errors share no base
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise ModelError(f"{choice.name} cannot be downloaded ({cause}).") from error
     return _checked(Pin(choice.name, folder.name), role)
 
