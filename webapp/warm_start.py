@@ -6,7 +6,6 @@ from celery import signals
 
 from analysis.policies.load import load_policy
 from tool_runtime.models.warm import warm_up
-from tool_runtime.tools.registry import tools
 from webapp import health
 from webapp.celery import app
 
@@ -17,7 +16,7 @@ def _warm(queue: str) -> None:
     if queue == "ingest":
         warm_up(["embedder"])
     elif queue == "agent":
-        warm_up(sorted({role for tool in tools().values() for role in tool.roles}))
+        warm_up()
         load_policy(None).warm_up()
 
 
