@@ -1,5 +1,6 @@
 """People's joints, given their boxes: Ultralytics YOLO pose or BlazePose."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from tool_runtime.models.base import Model, Picture, Resident
 from tool_runtime.models.sources import Pin
 
-SHOULDERS, ELBOWS, WRISTS, HIPS, ANKLES = [5, 6], [7, 8], [9, 10], [11, 12], [15, 16]
+SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES = [5, 6], [7, 8], [9, 10], [11, 12], [13, 14]
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,12 @@ class Pose:
 
 
 class PoseEstimator(Model):
+    @abstractmethod
     def poses(self, picture: Picture, boxes_xyxy_px: ArrayLike, careful: bool = False) -> list[Pose]:
         """One pose for each box. Where nobody is seen in it, its score is near 0.
 
         `careful` may take several times as long, for better joints on people who are turned away or partly hidden.
         """
-        raise NotImplementedError
 
     def warm_up(self) -> None:
         self.poses(np.zeros((64, 64, 3), np.uint8), [(0, 0, 32, 64)])
@@ -37,8 +38,11 @@ class PoseEstimator(Model):
 
 def _estimator(pin: Pin) -> PoseEstimator:
     from tool_runtime.models.blazepose import BlazePose
+    from tool_runtime.models.yolo_pose import YoloPose
 
-    return BlazePose(pin)
+    return BlazePose(pin) if pin.name.endswith(".tflite") else YoloPose(pin)
 
 
 pose_estimator = Resident("pose", _estimator)
+silhouette_cutter = Resident("silhouettes", _estimator)
+"""A pose estimator whose poses always have a mask."""

@@ -25,6 +25,7 @@ class Role:
 
 
 WEIGHTS = ("config.json", "model*.safetensors*")
+BLAZEPOSE = Choice("pypi/mediapipe/pose_landmark_full.tflite", "0.10.21")
 
 ROLES = {
     "embedder": Role(
@@ -47,6 +48,25 @@ ROLES = {
         (Choice("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"),),
         (*WEIGHTS, "preprocessor_config.json"),
         ("dinov2",),
+    ),
+    "action": Role(
+        "tool_runtime.models.action:action_encoder",
+        (Choice("microsoft/xclip-base-patch32", "a2e27a78a2b5d802e894b8a1ef14f3a8ce490963"),),
+        (*WEIGHTS, "preprocessor_config.json", "tokenizer.json"),
+        ("xclip",),
+    ),
+    "pose": Role(
+        "tool_runtime.models.pose:pose_estimator",
+        (Choice("Ultralytics/YOLO11/yolo11s-pose.pt"), BLAZEPOSE),
+        (),
+        ("yolo", "blazepose"),
+    ),
+    "silhouettes": Role("tool_runtime.models.pose:silhouette_cutter", (BLAZEPOSE,), (), ("blazepose",)),
+    "grounding": Role(
+        "tool_runtime.models.grounding:grounder",
+        (Choice("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"),),
+        (*WEIGHTS, "preprocessor_config.json", "tokenizer.json"),
+        ("siglip", "grounding-dino"),
     ),
     "sentences": Role(
         "tool_runtime.models.sentences:sentence_encoder",
