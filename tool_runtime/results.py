@@ -26,6 +26,8 @@ class Finding(BaseModel):
     hazard: Hazard | None = None
     count: int | None = None
     reason: str | None = None
+    keypoints: list[tuple[float, float, float]] | None = None
+    """The 17 COCO points as x, y and score."""
     text: str | None = None
 
 

@@ -1,6 +1,7 @@
 """Which of the index's samples deserve the detector. Tools that choose alike share its passes."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tool_runtime.index.plan import shortcuts
 from tool_runtime.index.samples import Samples
@@ -10,6 +11,7 @@ DENSEST_S = 1.0
 SPARSEST_S = 6.0
 """While anything moves, looks are never further apart than this."""
 SLACK_S = 0.05
+SUSPECTS_APART_S = 3.0
 
 
 def moments(samples: Samples, sparsest_s: float = SPARSEST_S, wanted: int = MOMENTS_WANTED) -> list[float]:
@@ -32,3 +34,14 @@ def moments(samples: Samples, sparsest_s: float = SPARSEST_S, wanted: int = MOME
             chosen.append(float(times_s[place]))
             waited_s = 0.0
     return chosen
+
+
+def suspect_moments(samples: Samples, suspicion: NDArray[np.float32], least: float) -> list[float]:
+    """Of the samples whose row of `suspicion` reaches `least`, the most suspect in each few seconds."""
+    rows, firsts = np.unique(samples.rows, return_index=True)
+    chosen: list[float] = []
+    for place in np.argsort(-suspicion[rows]):
+        at_s = float(samples.times_s[firsts[place]])
+        if suspicion[rows[place]] >= least and all(abs(at_s - other_s) >= SUSPECTS_APART_S for other_s in chosen):
+            chosen.append(at_s)
+    return sorted(chosen)

@@ -1,0 +1,35 @@
+"""Find people who fall, or who lie on the ground."""
+
+from typing import TYPE_CHECKING
+
+from tool_runtime.tools.base import Arguments, Evidence, Tool
+
+if TYPE_CHECKING:
+    from tool_runtime.footage import Footage
+    from tool_runtime.index.samples import Samples
+    from tool_runtime.vision.prompts import Scores
+
+
+def examine(footage: "Footage", arguments: Arguments) -> Evidence:
+    from tool_runtime.vision.falls import falls_in
+
+    return falls_in(footage)
+
+
+def glance(samples: "Samples") -> "Scores":
+    from tool_runtime.vision.fall_words import WHOLE_FRAME
+
+    return WHOLE_FRAME.scores(samples.embeddings)[samples.rows]
+
+
+TOOL = Tool(
+    name="detect_fall",
+    description="Find people who fall, or who lie on the ground.",
+    subject="fall",
+    arguments=Arguments,
+    examine=examine,
+    roles=("embedder", "detector"),
+    hazard="fall",
+    leads=("detect_violence",),
+    glance=glance,
+)

@@ -1,0 +1,178 @@
+"""Find fights: choose the stretches that could hold one, then judge each two seconds of them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from tool_runtime.footage import Footage
+from tool_runtime.index.plan import shortcuts
+from tool_runtime.spans import Span
+from tool_runtime.tools.base import Evidence
+from tool_runtime.vision.crops import Edges, share_inside
+from tool_runtime.vision.detections import whole_pixels
+from tool_runtime.vision.fight_signs import Signs, signs_in
+from tool_runtime.vision.fight_words import WHOLE_FRAME
+from tool_runtime.vision.findings import findings_in, peak_of, timeline_of
+from tool_runtime.vision.moments import moments
+from tool_runtime.vision.people import Person, people_at
+from tool_runtime.vision.prompts import calibrated
+
+WINDOW_S = 2.0
+WEIGHTS = (0.92, 0.71, 0.57)
+BIAS = 1.8
+"""Logistic regression on `Signs.features`, from scripts/fit/violence.py."""
+
+SUSPECT_MARGIN = 1.0
+"""A whole frame that looks this much like a fight is judged, whoever the detector sees in it."""
+ALWAYS_JUDGED = 2
+"""So are this many of the most suspect windows."""
+ARM_LENGTH = 0.35
+"""Two people can reach each other across this share of their height."""
+COMPANY_S = 3.0
+FAINT_PERSON_SCORE = 0.2
+"""People who grapple hide each other."""
+ALONE_PENALTY = 2.5
+UNJUDGED_CEILING = 0.2
+STILL_MARGIN = 4.5
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    at_s: float
+    log_odds: float
+    box: Edges | None = None
+    fighters: Sequence[Person] = ()
+
+
+def fights_in(footage: Footage) -> Evidence:
+    if footage.probe.kind == "picture":
+        return _evidence(footage, [_judge_still(footage, 0.0)], [])
+    samples = footage.samples
+    margins = WHOLE_FRAME.margins(samples.embeddings)[samples.rows]
+    windows = _windows(footage)
+    chosen = _worth_judging(footage, windows, margins)
+    judgements = [_corroborated(footage, window) for window in chosen]
+    middles_s = np.array([sum(window) / 2 for window in sorted(set(windows) - set(chosen))])
+    calm = UNJUDGED_CEILING * calibrated(np.interp(middles_s, samples.times_s, margins), STILL_MARGIN, 2)
+    return _evidence(footage, judgements, timeline_of(middles_s, calm))
+
+
+def _windows(footage: Footage) -> list[Span]:
+    """They cover the span, and reach outside one that is too short to show a fight."""
+    start_s, end_s = footage.span
+    if end_s - start_s <= WINDOW_S * 1.25:
+        return [_window_at(footage, (start_s + end_s) / 2)]
+    starts_s = [start_s + WINDOW_S * step for step in range(math.ceil((end_s - start_s) / WINDOW_S - 0.25))]
+    return [_window_at(footage, min(at_s, end_s - WINDOW_S) + WINDOW_S / 2) for at_s in starts_s]
+
+
+def _window_at(footage: Footage, middle_s: float) -> Span:
+    start_s = max(0.0, min(middle_s - WINDOW_S / 2, footage.probe.duration_s - WINDOW_S))
+    return start_s, min(start_s + WINDOW_S, footage.probe.duration_s)
+
+
+def _worth_judging(footage: Footage, windows: list[Span], margins: np.ndarray) -> list[Span]:
+    """Windows where something moves, and either the frame looks violent or two people are within reach."""
+    if not shortcuts():
+        return windows
+    samples = footage.samples
+    starts_s, ends_s = np.array(windows).T
+    last = len(samples.times_s) - 1
+    firsts = np.searchsorted(samples.times_s, starts_s).clip(max=last)
+    lasts = np.searchsorted(samples.times_s, ends_s).clip(max=last)
+    moving = np.array([samples.activity[first : last + 1].any() for first, last in zip(firsts, lasts, strict=True)])
+    suspicion = np.array([margins[first : last + 1].max() for first, last in zip(firsts, lasts, strict=True)])
+    chosen = moving & (suspicion >= SUSPECT_MARGIN)
+    chosen[np.lexsort((-suspicion, ~moving))[:ALWAYS_JUDGED]] = True
+    if (moving & ~chosen).any():
+        for at_s, people in people_at(footage, moments(samples)).items():
+            if _within_reach([person.box for person in people]) is not None:
+                chosen |= moving & (starts_s - COMPANY_S < at_s) & (at_s < ends_s + COMPANY_S)
+    return [window for window, take in zip(windows, chosen, strict=True) if take or _posed_pair(footage, window)]
+
+
+def _within_reach(boxes: Sequence[Edges]) -> Edges | None:
+    """A box round all those who could touch someone else."""
+    near = []
+    for one, other in combinations(boxes, 2):
+        gap_px = (np.maximum(one[:2], other[:2]) - np.minimum(one[2:], other[2:])).max()
+        if gap_px <= ARM_LENGTH * min(one[3] - one[1], other[3] - other[1]):
+            near += [one, other]
+    return np.concatenate([np.min(near, axis=0)[:2], np.max(near, axis=0)[2:]]) if near else None
+
+
+def _posed(footage: Footage, window: Span) -> list[Edges]:
+    """The people whom an earlier pose step saw during this window."""
+    return [
+        np.array(finding.box, np.float32)
+        for result in footage.chained
+        for finding in result.findings
+        if finding.media == footage.media.name and finding.box
+        if finding.start_s <= window[1] and window[0] <= finding.end_s
+    ]
+
+
+def _posed_pair(footage: Footage, window: Span) -> bool:
+    return len(_posed(footage, window)) >= 2
+
+
+def _corroborated(footage: Footage, window: Span) -> Judgement:
+    """Long footage gives many chances of a fluke, so a fight must also show half a window earlier or later."""
+    own = _judge(footage, window)
+    if own.log_odds < 0 or footage.probe.duration_s < 3 * WINDOW_S:
+        return own
+    best = -math.inf
+    for shifted in (_window_at(footage, edge_s) for edge_s in window):
+        if abs(shifted[0] - window[0]) >= WINDOW_S / 4 and best < 0:
+            best = max(best, _judge(footage, shifted).log_odds)
+    return Judgement(own.at_s, min(own.log_odds, (own.log_odds + best) / 2), own.box, own.fighters)
+
+
+def _judge(footage: Footage, window: Span) -> Judgement:
+    views = [signs_in(footage, window)]
+    if (pair := _within_reach(_posed(footage, window))) is not None:
+        views.append(signs_in(footage, window, pair))  # the strongest movement may be someone else's
+    if not (seen := [signs for signs in views if signs]):
+        return _judge_still(footage, footage.snap([sum(window) / 2])[0])
+    signs = max(seen, key=_log_odds)
+    log_odds = _log_odds(signs)
+    if log_odds < -ALONE_PENALTY / 2:
+        return Judgement(signs.at_s, log_odds)
+    fighters = _on_stage(footage, signs.at_s, signs.stage)
+    others_s = (window[0] + 0.25, window[1] - 0.25)
+    alone = len(fighters) < 2 and all(len(_on_stage(footage, at_s, signs.stage)) < 2 for at_s in others_s)
+    return Judgement(signs.at_s, log_odds - ALONE_PENALTY * alone, signs.box, fighters)
+
+
+def _log_odds(signs: Signs) -> float:
+    return float(np.dot(WEIGHTS, signs.features())) + BIAS
+
+
+def _on_stage(footage: Footage, at_s: float, stage: Edges) -> list[Person]:
+    people = [person for found in people_at(footage, [at_s], FAINT_PERSON_SCORE).values() for person in found]
+    return [person for person in people if share_inside(person.box[None], stage)[0] >= 0.4]
+
+
+def _judge_still(footage: Footage, at_s: float) -> Judgement:
+    """With no movement to go by, it takes two people within reach and a picture that is plainly violent."""
+    people = [person for found in people_at(footage, [at_s], FAINT_PERSON_SCORE).values() for person in found]
+    pair = _within_reach([person.box for person in people])
+    vectors = np.array(list(footage.embeddings([at_s]).values()), np.float32)
+    margin = float(WHOLE_FRAME.margins(vectors).max()) if vectors.size else -math.inf
+    fighters = [] if pair is None else [person for person in people if share_inside(person.box[None], pair)[0] > 0.9]
+    return Judgement(at_s, margin - STILL_MARGIN - ALONE_PENALTY * (pair is None), pair, fighters)
+
+
+def _evidence(footage: Footage, judgements: Sequence[Judgement], calm: list[tuple[float, float]]) -> Evidence:
+    start_s, end_s = footage.span
+    by_time = {min(max(judgement.at_s, start_s), end_s): judgement for judgement in judgements}
+    timeline = sorted(calm + timeline_of(by_time, calibrated([j.log_odds for j in by_time.values()], 0, 1.5)))
+    findings = findings_in(timeline, "fight", footage.media.name, footage.span, hold_score=0.4)
+    for finding in findings:
+        judgement = by_time[finding.at_s]
+        finding.box = None if judgement.box is None else whole_pixels(judgement.box)
+        finding.boxes = [whole_pixels(person.box) for person in judgement.fighters if person.score >= 0.5] or None
+    return Evidence(peak_of(timeline), findings, timeline)

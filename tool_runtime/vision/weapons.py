@@ -1,0 +1,121 @@
+"""Find weapons: look closely at each person and at their hands, then check that it shows in nearby frames."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tool_runtime.footage import Footage
+from tool_runtime.models.grounding import grounder
+from tool_runtime.models.pose import ELBOWS, WRISTS
+from tool_runtime.tools.base import Evidence
+from tool_runtime.vision.crops import Edges, square_around, square_at
+from tool_runtime.vision.detections import whole_pixels
+from tool_runtime.vision.findings import findings_in, peak_of
+from tool_runtime.vision.grounded import grounded
+from tool_runtime.vision.moments import SPARSEST_S, moments, suspect_moments
+from tool_runtime.vision.people import BODY_MARGIN, Person, embed_parts, people_at
+from tool_runtime.vision.poses import keypoints_of
+from tool_runtime.vision.prompts import calibrated, logits
+from tool_runtime.vision.weapon_words import WEAPONS, holding
+
+FOUND_MARGIN = -1.0
+VIDEO_CAUTION = 1.0
+"""A video gives many chances of a fluke, so it takes this much more."""
+MARGIN_WIDTH = 1.2
+SCENE_WEIGHT = 0.4
+SUSPECT_MARGIN = -0.5
+"""A whole frame that looks this armed is always looked at closely."""
+NEARBY_S = 0.4
+MOST_PEOPLE = 6
+LEAST_PERSON_PX = 40
+LEAST_PERSON_FOR_HANDS_PX = 64
+HAND_SIDE = 0.4
+"""Of the person's length."""
+LEAST_HAND_SIDE_PX = 48
+BEYOND_WRIST = 0.35
+"""Of the forearm's length."""
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    at_s: float
+    margin: float
+    label: str
+    box: Edges | None
+
+
+def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
+    """`named` things count as weapons, as well as guns and knives."""
+    weapons = list(dict.fromkeys([*WEAPONS, *(words for words in named if words.removesuffix("s") != "weapon")]))
+    samples = footage.samples
+    suspicion = holding(weapons).margins(samples.embeddings)
+    looks = _looks(footage, [*moments(samples), *suspect_moments(samples, suspicion, SUSPECT_MARGIN)], weapons)
+    if footage.probe.kind == "video":
+        looks = [_confirmed(footage, look, weapons) for look in looks]
+    by_time = {look.at_s: look for look in looks}
+    timeline = [(look.at_s, float(calibrated(look.margin, FOUND_MARGIN, MARGIN_WIDTH))) for look in looks]
+    findings = findings_in(timeline, "weapon", footage.media.name, footage.span, SPARSEST_S, hold_score=0.35)
+    for finding in findings:
+        look = by_time[finding.at_s]
+        finding.box = None if look.box is None else whole_pixels(look.box)
+        finding.reason = f"it looks most like a {look.label}"
+    return Evidence(peak_of(timeline), findings, timeline)
+
+
+def _confirmed(footage: Footage, look: Look, weapons: Sequence[str]) -> Look:
+    margin = look.margin - VIDEO_CAUTION
+    if margin >= FOUND_MARGIN:
+        nearby_s = set(footage.snap([max(look.at_s - NEARBY_S, 0), look.at_s + NEARBY_S])) - {look.at_s}
+        second = max((other.margin for other in _looks(footage, nearby_s, weapons)), default=look.margin)
+        margin = min(look.margin, second) - VIDEO_CAUTION
+    return replace(look, margin=margin)
+
+
+def _looks(footage: Footage, times_s: Iterable[float], weapons: Sequence[str]) -> list[Look]:
+    """The most weapon-like part of each frame. The whole frame counts too, for a weapon that nobody holds."""
+    contrast = holding(weapons)
+    seen = people_at(footage, times_s)
+    people = [p for found in seen.values() for p in found[:MOST_PEOPLE] if p.length_px >= LEAST_PERSON_PX]
+    parts = _bodies_and_hands(footage, people)
+    part_vectors = embed_parts(footage, parts)
+    looks = []
+    for at_s, whole in _whole_frames(footage, seen).items():
+        rows = [row for row, part in enumerate(parts) if part[0] == at_s]
+        vectors = np.vstack([whole, part_vectors[rows]])
+        margins = contrast.margins(vectors)
+        best = int(margins.argmax())
+        label = weapons[int(logits(vectors[[best]], contrast.positive).argmax())]
+        box = parts[rows[int(margins[1:].argmax())]][1] if rows else None
+        looks.append(Look(at_s, float(margins[best] + SCENE_WEIGHT * margins[0]), label, box))
+    return _with_grounding(footage, looks, weapons) if grounder().draws_tight_boxes else looks
+
+
+def _whole_frames(footage: Footage, times_s: Iterable[float]) -> dict[float, NDArray[np.float32]]:
+    samples = footage.samples
+    indexed = dict(zip(samples.times_s.tolist(), samples.embeddings[samples.rows], strict=True))
+    known = indexed | footage.embeddings(at_s for at_s in times_s if at_s not in indexed)
+    return {at_s: known[at_s] for at_s in times_s if at_s in known}
+
+
+def _bodies_and_hands(footage: Footage, people: Sequence[Person]) -> list[tuple[float, Edges]]:
+    full_wh = (footage.probe.width, footage.probe.height)
+    parts = [(person.at_s, square_around(person.box, BODY_MARGIN, full_wh)) for person in people]
+    near = [person for person in people if person.length_px >= LEAST_PERSON_FOR_HANDS_PX]
+    for person, points in zip(near, keypoints_of(footage, near), strict=True):
+        side_px = max(HAND_SIDE * person.length_px, LEAST_HAND_SIDE_PX)
+        hands = points[WRISTS, :2] + BEYOND_WRIST * (points[WRISTS, :2] - points[ELBOWS, :2])
+        parts += [(person.at_s, square_at(hand, side_px, full_wh)) for hand in hands]
+    return parts
+
+
+def _with_grounding(footage: Footage, looks: list[Look], weapons: Sequence[str]) -> list[Look]:
+    """An open-vocabulary detector adds what it finds, and its boxes are tighter than ours."""
+    by_time = {look.at_s: look for look in looks}
+    for spotted in grounded(footage, list(by_time), weapons):
+        if spotted.box and spotted.score >= 0.5:
+            margin = FOUND_MARGIN + MARGIN_WIDTH * float(np.log(spotted.score / max(1 - spotted.score, 0.01)))
+            margin = max(margin, by_time[spotted.at_s].margin)
+            by_time[spotted.at_s] = Look(spotted.at_s, margin, spotted.label, np.array(spotted.box, np.float32))
+    return list(by_time.values())
