@@ -1,0 +1,1 @@
+"""The anomaly tool: perceive, plan, judge, reflect and remember, after PANDA."""

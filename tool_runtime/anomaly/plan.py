@@ -1,0 +1,67 @@
+"""Plan: choose the rules that suit the setting, and make one for a kind of event that the question names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tool_runtime.anomaly.perceive import Setting
+from tool_runtime.anomaly.rules import Rule
+from tool_runtime.vision.places import PLACES
+from tool_runtime.vision.prompts import Scores, best_fit
+
+WORDING = "cctv footage of {}"
+"""On both sides of each contrast. Without it, any grainy picture from above looks like a crime to the embedder."""
+BEST_RULES = 5
+PLAUSIBLE_CHANCE = 0.15
+KEEP_MARGIN = -1.0
+"""A plausible rule that some frame fits this well stays in the plan, even beyond the best five."""
+ANYONE = re.compile(r"^(?:is |was |did |does )?(?:there )?(?:any|some)(?:one|body)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Plan:
+    rules: tuple[Rule, ...]
+    calm: tuple[str, ...]
+    """Captions of harmless pictures."""
+
+    def margins(self, embeddings: NDArray[np.float32]) -> Scores:
+        """How many logits better a rule's signs fit than anything calm: a row a picture, a column a rule."""
+        fits = [best_fit(embeddings, [WORDING.format(sign) for sign in rule.signs]) for rule in self.rules]
+        return (np.array(fits) - best_fit(embeddings, [WORDING.format(caption) for caption in self.calm])).T
+
+    @property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys(rule.kind for rule in self.rules))
+
+
+def places_in(rules: Sequence[Rule]) -> list[str]:
+    return list(dict.fromkeys([*PLACES, *(place for rule in rules for place in rule.places)]))
+
+
+def unplanned(rules: Sequence[Rule]) -> Plan:
+    """Every rule, whatever the setting."""
+    calm = [*(caption for rule in rules for caption in rule.calm), *(f"a {place}" for place in places_in(rules))]
+    return Plan(tuple(rules), tuple(dict.fromkeys(calm)))
+
+
+def rules_asked_for(text: str | None, rules: Sequence[Rule]) -> list[Rule]:
+    """The rules whose kind the text names, or else a new rule made from its words."""
+    phrase = ANYONE.sub("a person", (text or "").strip(" ?!.。？"))
+    if not phrase:
+        return []
+    named = [rule for rule in rules if re.search(rf"\b{re.escape(rule.kind)}\b", phrase, re.IGNORECASE)]
+    return named or [Rule(kind=phrase[:200], signs=(phrase[:200],))]
+
+
+def plan_for(setting: Setting, embeddings: NDArray[np.float32], rules: Sequence[Rule], asked: Sequence[Rule]) -> Plan:
+    """The rules asked for, then those that are plausible in the place, the best fitting first."""
+    everything = unplanned(rules)
+    plausible = [rule for rule in rules if not rule.places or setting.chance_of(rule.places) >= PLAUSIBLE_CHANCE]
+    candidates = plausible or list(rules)
+    peaks = Plan(tuple(candidates), everything.calm).margins(embeddings).max(axis=0)
+    ranked = enumerate(np.argsort(-peaks).tolist())
+    best = [candidates[column] for rank, column in ranked if rank < BEST_RULES or peaks[column] >= KEEP_MARGIN]
+    return Plan(tuple(dict.fromkeys([*asked, *best])), everything.calm)

@@ -1,0 +1,48 @@
+"""Reflect on clips that were judged insufficient: recall a similar case, or look again with aids."""
+
+from dataclasses import replace
+
+from tool_runtime.anomaly.aids import views_of
+from tool_runtime.anomaly.clips import Judge, Judgement, View
+from tool_runtime.anomaly.memory import Cases
+from tool_runtime.footage import Footage
+from tool_runtime.vision.findings import FOUND_SCORE
+
+ROUNDS = 3
+VIEWS_A_ROUND = 2
+
+
+class Reflection:
+    def __init__(self, footage: Footage, judge: Judge, cases: Cases | None, most_views: int) -> None:
+        self._footage, self._judge, self._cases = footage, judge, cases
+        self._views_left = most_views
+        self.notes: list[str] = []
+
+    def on(self, first: Judgement) -> Judgement:
+        """A settled judgement, or `first` itself once the allowance of views is spent."""
+        if self._cases and (case := self._cases.recall(first)):
+            self._note(first, f"it is like the clip at {case.clip.times_s[0]:.1f} s", case)
+            return replace(first, verdict=case.verdict, score=case.score, kind=case.kind, reason=case.reason)
+        if self._views_left <= 0:
+            return first
+
+        latest, views = first, list[View]()
+        for start in range(0, min(len(first.moments_s), ROUNDS * VIEWS_A_ROUND), VIEWS_A_ROUND):
+            views += views_of(self._footage, first.moments_s[start : start + VIEWS_A_ROUND])
+            latest = self._judge.again(first, views) if views else first
+            if latest.verdict != "insufficient":
+                break
+        self._views_left -= len(views)
+        last = replace(latest, verdict="abnormal" if latest.score >= FOUND_SCORE else "normal")
+        aids = " and ".join(dict.fromkeys(aid for view in views for aid in view.aids)) or "looked again"
+        self._note(first, f"{aids} in {len(views)} {'frame' if len(views) == 1 else 'frames'}", last)
+        if self._cases:
+            self._cases.settled.append((first, last))
+        return last
+
+    def _note(self, first: Judgement, how: str, last: Judgement) -> None:
+        outcome = last.kind if last.verdict == "abnormal" else "normal"
+        self.notes.append(
+            f"Reflection at {first.clip.times_s[0]:.1f} s: unsure of {first.kind} ({first.score:.2f}); "
+            f"{how}; judged {outcome} ({last.score:.2f})."
+        )
