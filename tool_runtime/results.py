@@ -31,6 +31,23 @@ class Finding(BaseModel):
     text: str | None = None
 
 
+Enhancement = Literal["denoise", "brighten", "upscale", "sharpen"]
+MOST_MOMENTS = 12
+
+
+class PictureRef(BaseModel):
+    """How to make a picture from the original. `tool_runtime.media.pictures.render` makes it."""
+
+    media: str
+    times_s: list[float] = Field(min_length=1, max_length=MOST_MOMENTS)
+    """Several moments make a contact sheet."""
+    box: Box | None = None
+    """The part of each frame to show."""
+    enhancements: list[Enhancement] = []
+    """In the order applied. A picture with any is no longer the original, and says so on its face."""
+    caption: str
+
+
 class Unexamined(BaseModel):
     media: str
     start_s: float
@@ -49,6 +66,7 @@ class ToolResult(BaseModel):
     """From tools that match a query: the ten nearest, best first, matched or not."""
     notes: list[str] = []
     """How the tool went about it, such as its plan and second thoughts."""
+    pictures: list[PictureRef] = []
     timeline: dict[str, list[tuple[float, float]]] = {}
     examined: dict[str, list[Span]] = {}
     not_examined: list[Unexamined] = []

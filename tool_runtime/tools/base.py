@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from tool_runtime.results import Finding, Hazard
+from tool_runtime.results import Finding, Hazard, PictureRef
 
 if TYPE_CHECKING:
     import numpy as np
@@ -56,6 +56,11 @@ class Evidence:
     """Why finding nothing does not settle the question."""
     notes: list[str] = field(default_factory=list)
     """How the tool went about it, a sentence each, for the analyst to read in the step."""
+    pictures: list[PictureRef] = field(default_factory=list)
+    remark: str | None = None
+    """What else the summary must say. Unlike a doubt, it leaves the status alone."""
+    models: dict[str, str] = field(default_factory=dict)
+    """Models that it used besides those of the tool's roles, such as a served one."""
 
 
 A = TypeVar("A", bound=Arguments)

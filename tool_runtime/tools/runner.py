@@ -57,7 +57,8 @@ def call_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Se
 
     def compute() -> ToolResult:
         results = [_on_file(tool, arguments, library[media], library, chained) for media in arguments.media_names]
-        return _joined(tool, results).model_copy(update={"models": models})
+        others = {role: model for result in results for role, model in result.models.items()}
+        return _joined(tool, results).model_copy(update={"models": models | others})
 
     contents = [library[media].sha256 for media in named]
     key = (name, arguments, contents, chained, models, tool.settings and tool.settings(), shortcuts(), _code_digest())
@@ -86,7 +87,7 @@ def _chained(arguments: Arguments, earlier: Sequence[ToolResult]) -> list[ToolRe
 def _on_file(
     tool: Tool[Any], arguments: Arguments, media: Media, library: Library, chained: Sequence[ToolResult]
 ) -> ToolResult:
-    """The result for one file, with the tool's doubt, if any, as its summary."""
+    """The result for one file, with the tool's doubt or remark, if any, as its summary."""
     index = None if media.path.is_dir() else index_of(media)
     asked = span = (0.0, 0.0)
     if index and index.probe.kind == "video":
@@ -105,10 +106,12 @@ def _on_file(
         tool=tool.name,
         status="found" if evidence.findings else "inconclusive" if evidence.doubt or unseen else "not_found",
         score=round(evidence.score, 4),
-        summary=evidence.doubt or "",
+        summary=evidence.doubt or evidence.remark or "",
         findings=[found.model_copy(update={"hazard": found.hazard or tool.hazard}) for found in evidence.findings],
         candidates=evidence.candidates,
         notes=evidence.notes,
+        pictures=evidence.pictures,
+        models=evidence.models,
         timeline={media.name: [(round(at_s, 3), round(score, 3)) for at_s, score in evidence.timeline]},
         examined={media.name: subtract(span, ((u.start_s, u.end_s) for u in unseen if u.what == "everything"))},
         not_examined=unseen,
@@ -129,6 +132,7 @@ def _joined(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
         findings=findings,
         candidates=heapq.nlargest(MOST_CANDIDATES, candidates, key=lambda found: found.score) if matches else None,
         notes=[note for result in results for note in result.notes],
+        pictures=[picture for result in results for picture in result.pictures],
         timeline={media: points for result in results for media, points in result.timeline.items()},
         examined={media: spans for result in results for media, spans in result.examined.items()},
         not_examined=[stretch for result in results for stretch in result.not_examined],
