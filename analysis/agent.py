@@ -1,0 +1,66 @@
+"""The loop that joins an episode to a policy and to the tools."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from analysis.episode import Episode
+from analysis.limits import MAX_QUESTION_CHARS
+from analysis.policies.base import Policy
+from analysis.questions.understand import understand
+from analysis.records import Decision, Run, Step
+from analysis.report import report
+from analysis.turns import parse
+from tool_runtime.errors import InputError
+from tool_runtime.media.source import Library
+from tool_runtime.results import ToolResult
+
+if TYPE_CHECKING:
+    from tool_runtime.index.look import Progress
+
+Observe = Callable[[Decision, Sequence[ToolResult]], ToolResult]
+"""Answers a call, given the results of the steps before it."""
+
+
+def investigate(
+    question: str,
+    library: Library,
+    policy: Policy,
+    *,
+    done: Sequence[Step] = (),
+    earlier: Sequence[Run] = (),
+    on_progress: "Callable[[Progress], None] | None" = None,
+) -> Iterator[Decision | Step | Run]:
+    """Yield each decision before its tool runs, the step after, and the run last.
+
+    `done` resumes an interrupted run, and is not yielded again. `earlier` holds the runs that this one follows up,
+    oldest first.
+    """
+    from tool_runtime.index.look import first_look
+    from tool_runtime.tools.registry import tools
+    from tool_runtime.tools.runner import run_tool
+
+    check_question(question)
+    if not library:
+        raise InputError("there is no video or picture to look at")
+    looks = {name: first_look(media, on_progress) for name, media in library.items()}
+    episode = Episode(question, understand(question, looks, earlier), looks, tools(), tuple(earlier), tuple(done))
+    yield from play(episode, policy, lambda call, results: run_tool(call.tool, call.input, library, results))
+
+
+def play(episode: Episode, policy: Policy, observe: Observe) -> Iterator[Decision | Step | Run]:
+    """Drive an episode to its end, with real, replayed or simulated observations."""
+    while not episode.over and (decision := parse(policy.write(episode))):
+        yield decision
+        result = episode.objection(decision) or observe(decision, [step.result for step in episode.steps])
+        episode = episode.after(decision, result)
+        yield episode.steps[-1]
+    yield report(episode, policy.name)
+
+
+def check_question(question: str) -> None:
+    if not question.strip():
+        raise InputError("the question is empty")
+    if len(question) > MAX_QUESTION_CHARS:
+        raise InputError(f"the question has {len(question):,} characters, and the limit is {MAX_QUESTION_CHARS:,}")
+    if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in question):
+        raise InputError("the question holds bytes that are not text")

@@ -1,0 +1,1 @@
+"""From free wording to the checks that answer it."""

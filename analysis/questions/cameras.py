@@ -1,0 +1,179 @@
+"""Which files a question names: exactly, by part of the name, by number, or by another word for the place."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import PurePath
+
+from rapidfuzz.distance import OSA
+
+from analysis.questions.keywords import keywords_in, vocabulary
+from analysis.questions.marks import Marks, Mention
+from analysis.questions.numbers import NUMBER, ORDINALS, value_of
+from analysis.questions.text import EDGE, data, either, fold, rewrite, says, words
+from analysis.request import Looks
+
+_ANY_FILE = re.compile(
+    r"(?:[a-z0-9_а-я-]+|\w{1,4})\.(?:mp4|m4v|mov|avi|mkv|webm|mpe?g|wmv|flv|ts|dav|h26[45]|jpe?g|png|webp|heic|bmp)"
+    + EDGE
+)
+
+
+@dataclass(frozen=True)
+class _Name:
+    """What a file's name says."""
+
+    file: str
+    terms: frozenset[str]
+    numbers: frozenset[float]
+
+    @classmethod
+    def of(cls, file: str) -> "_Name":
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=\D)|(?<=\D)(?=\d)", " ", _stem(file))
+        stem = " ".join(re.findall(r"[^\W_]+", fold(spaced)))
+        terms = {place for place, pattern in _places().items() if pattern.search(stem)}
+        rest = words("camera").sub(" ", _any_place().sub(" ", stem))
+        terms |= {word for word in rest.split() if not word.isdecimal() and not words("unnaming").fullmatch(word)}
+        numbers = re.findall(r"(?<=[^\d ] )\d+|^\d+(?= [^\d]|$)", stem)
+        return cls(file, frozenset(terms), frozenset(map(float, numbers)))
+
+
+def _stem(file: str) -> str:
+    return PurePath(unicodedata.normalize("NFKC", file)).stem
+
+
+@cache
+def _places() -> dict[str, re.Pattern[str]]:
+    lists = data("places")["areas"] | data("places")["spots"] | data("places")["sides"]
+    return {place: re.compile(f"{EDGE}{either(lines)}{EDGE}") for place, lines in lists.items()}
+
+
+@cache
+def _any_place() -> re.Pattern[str]:
+    return re.compile("|".join(pattern.pattern for pattern in _places().values()))
+
+
+def terms_of(file: str) -> frozenset[str]:
+    return _Name.of(file).terms
+
+
+def lift_file_names(text: str, looks: Looks, marks: Marks) -> str:
+    """Names that were typed in full. Longer ones go first, since one name may end in another."""
+
+    def mention(typed: str, files: list[str]) -> str:
+        picture = files and looks[files[0]].probe.kind == "picture"
+        return marks.add(Mention(typed, tuple(files), "the photo" if picture else "the video"))
+
+    spellings: dict[str, list[str]] = {}
+    for file in looks:
+        spellings.setdefault(fold(unicodedata.normalize("NFKC", file)), []).append(file)
+        if re.search(r"\w_\w", stem := fold(_stem(file))):
+            spellings.setdefault(stem, []).append(file)
+    typed_names = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    exact = re.compile(rf"(?:[\w.~-]*/)*{EDGE}(?<![_-])({typed_names}){EDGE}(?!_|\.[a-z]\w\w\b)")
+    text = rewrite(exact, text, lambda match, typed: mention(typed, spellings[match[1]]))
+    return rewrite(
+        _ANY_FILE,
+        text,
+        lambda match, typed: mention(typed, [file for file in looks if _alike(_stem(match[0]), fold(_stem(file)))]),
+    )
+
+
+def lift_cameras(text: str, looks: Looks, marks: Marks) -> str:
+    names = [_Name.of(file) for file in looks]
+    own = {term for name in names for term in name.terms} - _places().keys()
+    spellings = {word: term for word in re.findall("[a-z]+", fold(text)) for term in sorted(own) if _alike(word, term)}
+    spellings |= {term: term for term in own}
+    typed_terms = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)"
+    camera, joint = words("camera").pattern, f"[ _-]?(?:{words('joint').pattern} ?){{0,2}}"
+    term = f"(?:{_any_place().pattern}|{camera}|{words('picture').pattern}|{EDGE}(?:{typed_terms}){EDGE})"
+    number = f"{NUMBER}{EDGE}(?! {words('person').pattern})"
+    run = re.compile(
+        rf"(?:{EDGE}(?P<ordinal>{'|'.join(ORDINALS)}) |第?(?P<before>{NUMBER})[号號番个])?(?P<terms>{term}(?:{joint}{term})*)"
+        rf"(?:[ _#-]{{0,2}}(?:(?:number|no\.?|nr\.?|numero|nummer) ?)?(?P<numbers>{number}(?:(?:, ?| and | or | & ){number})*))?"
+    )
+
+    def lift(match: re.Match[str], typed: str) -> str | None:
+        said = match["terms"]
+        terms = {place for place, pattern in _places().items() if pattern.search(said)}
+        terms |= {spellings[word] for word in re.findall(f"{EDGE}(?:{typed_terms}){EDGE}", said)}
+        mentions = _read(match, typed, terms, names, looks)
+        return "".join(map(marks.add, mentions)) or None
+
+    # A number may be glued to its word, as in "cam3".
+    text = rewrite(re.compile(rf"{EDGE}[a-z]+(?=\d+{EDGE})"), text, lambda match, typed: _unglued(match[0], typed, own))
+    return rewrite(run, text, lift)
+
+
+def _unglued(word: str, typed: str, own: set[str]) -> str | None:
+    known = len(word) > 2 and (word in own or _any_place().fullmatch(word) or words("camera").fullmatch(word))
+    return f"{typed} " if known else None
+
+
+def _read(match: re.Match[str], typed: str, terms: set[str], names: list[_Name], looks: Looks) -> list[Mention]:
+    said, before = match["terms"], match.string[: match.start()]
+    pictures = [name for name in names if looks[name.file].probe.kind == "picture"]
+    if says("picture", said):
+        files = _best(terms, pictures) or pictures
+        return [Mention(typed, tuple(name.file for name in files), typed)] if files else []
+
+    numbers = [value_of(number) for number in re.findall(NUMBER, match["numbers"] or match["before"] or "")]
+    as_camera = says("camera", said)
+    if not as_camera and not numbers:
+        introduced = re.search(f"{words('preposition').pattern} ?$", before)
+        terms = {term for term in terms if _can_name(term, bool(introduced))}
+    best = _best(terms, names)
+    numbered = [name for name in best or names if name.numbers]
+    if match["ordinal"] and (nth := [name for name in numbered if ORDINALS[match["ordinal"]] in name.numbers]):
+        best = nth
+    elif numbers and (says("live_camera", said) or (numbered and (best or as_camera))):
+        return [
+            Mention(typed, tuple(name.file for name in numbered if number in name.numbers) or _sole(best), "the video")
+            for number in numbers
+        ]
+    if best:
+        return [Mention(typed, tuple(name.file for name in best), "the video" if as_camera else typed)]
+
+    areas = data("places")["areas"].keys()
+    all_placed = all(name.terms & _places().keys() for name in names if name not in pictures)
+    if terms & _places().keys() and as_camera:
+        return [Mention(typed, (), typed, vague=not all_placed)]
+    if any(terms & name.terms & areas for name in names) or (terms & areas and all(n.terms & areas for n in names)):
+        return [Mention(typed, (), typed, vague=True)]
+    label = re.search(r"\b(?:the|on) ([a-z]{3,}) $", before)
+    if label and says("live_camera", said) and label[1] not in vocabulary() and not says("unnaming", label[1]):
+        return [Mention(f"{label[1]} {typed}", (), typed, vague=True)]
+    return []
+
+
+def _sole(best: list[_Name]) -> tuple[str, ...]:
+    """For "lobby camera 2", the lobby's file will do if it has no number of its own."""
+    return tuple(name.file for name in best if not name.numbers)
+
+
+def _can_name(term: str, introduced: bool) -> bool:
+    """An everyday word names a file only after "in" or the like. "Is there a fire?" does not name fire.mp4."""
+    if term in data("places")["sides"]:
+        return True
+    if keywords_in(term) or says("person", term) or says("vehicle", term):
+        return False
+    return introduced or term in _places() or (term not in vocabulary() and (len(term) > 2 or not term.isascii()))
+
+
+def _best(terms: set[str], names: list[_Name]) -> list[_Name]:
+    """The names that share most with `terms`. The east gate is not the north gate."""
+    sides = terms & data("places")["sides"].keys()
+    fitting = [
+        name for name in names if not sides or sides & name.terms or not name.terms & data("places")["sides"].keys()
+    ]
+    if sides == terms:
+        fitting = [name for name in fitting if name.terms == terms]
+    most = max((len(terms & name.terms) for name in fitting), default=0)
+    return [name for name in fitting if most and len(terms & name.terms) == most]
+
+
+def _alike(typed: str, word: str) -> bool:
+    """The same, or one slip of a finger apart. Digits must agree."""
+    slip = len(word) > 4 and typed not in vocabulary() and OSA.distance(typed, word) == 1
+    return typed == word or (slip and re.findall(r"\d+", typed) == re.findall(r"\d+", word))

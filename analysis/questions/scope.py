@@ -1,0 +1,122 @@
+"""Which files and times each clause is about."""
+
+import re
+from dataclasses import dataclass, replace
+
+from analysis.questions.clauses import Clause
+from analysis.questions.marks import MARK, Marks, Mention, Stretch
+from analysis.questions.text import fold, says, words
+from analysis.request import AskBack, Looks
+from analysis.wording import clock, listing
+from tool_runtime.spans import Span
+
+OVERHANG_S = 1.0
+"""A range may end this far past the file's end, since players round lengths."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """With no mentions it is every file, and with no stretches, all of each."""
+
+    mentions: tuple[Mention, ...] = ()
+    stretches: tuple[Stretch, ...] = ()
+    excluded: frozenset[str] = frozenset()
+
+
+def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
+    """A clause's own files and times, or else those of its neighbours."""
+    own = _own(clause.text, marks)
+    others = [other for other in clauses if other is not clause]
+    position = next(index for index, other in enumerate(clauses) if other is clause)
+    before = list(reversed(clauses[:position]))
+    after = [other for other in clauses[position + 1 :] if other.sentence == clause.sentence or not other.intents]
+    lenders = [other for other in before + after if not other.dismissed or says("there", clause.text)]
+    lent = [(other, _own(other.text, marks)) for other in lenders]
+
+    mentions = own.mentions
+    if all(mention.stand_in == "the photo" for mention in mentions) and {"match", "gait"} & set(clause.intents):
+        mentions += tuple(mention for other, scope in lent if not other.intents for mention in scope.mentions)
+    if not mentions and not says("everywhere", clause.text):
+        mentions = next((scope.mentions for _, scope in lent if scope.mentions), ())
+    stretches = own.stretches or next(
+        (scope.stretches for other, scope in lent if scope.stretches and _shares_time(own, other, scope, clause)), ()
+    )
+    excluded = own.excluded.union(*(_own(other.text, marks).excluded for other in others if not other.intents))
+    return Scope(mentions, stretches, excluded)
+
+
+def _shares_time(own: Scope, other: Clause, lent: Scope, clause: Clause) -> bool:
+    if says("throughout", clause.text):
+        return False
+    return (
+        not other.intents
+        or says("then", clause.text)
+        or (other.sentence == clause.sentence and not (own.mentions and lent.mentions))
+    )
+
+
+def _own(text: str, marks: Marks) -> Scope:
+    """A time that is set aside narrows nothing. A camera that is set aside is left out."""
+    aside = "".join(re.findall(f"{words('exclusion').pattern} ?({MARK}+)", fold(text)))
+    kept = marks.within(re.sub(MARK, lambda found: "" if found[0] in aside else found[0], text))
+    mentions = tuple(mark for mark in kept if isinstance(mark, Mention))
+    stretches = [mark for mark in kept if isinstance(mark, Stretch)]
+    match stretches:
+        case [Stretch(end=None) as after, Stretch(start=0, end=end) as before] if end and 0 < after.start < end:
+            stretches = [replace(after, end=before.end)]
+    if says("everywhere", text):
+        mentions = tuple(mention for mention in mentions if mention.stand_in == "the photo" or not mention.files)
+    excluded = {file for mark in marks.within(aside) if isinstance(mark, Mention) for file in mark.files}
+    return Scope(mentions, tuple(stretches), frozenset(excluded))
+
+
+def files_in(scope: Scope, looks: Looks, spare: frozenset[str]) -> tuple[list[str], list[AskBack]]:
+    """`spare` files, such as reference pictures, are searched only when nothing else is named."""
+    everything = [name for name in looks if name not in scope.excluded | spare] or [*looks]
+    unknown = [mention for mention in scope.mentions if not mention.files]
+    named = [file for mention in scope.mentions for file in mention.files if file not in spare]
+    if any(mention.vague for mention in unknown) or not (named or unknown):
+        named = everything
+    ask_backs = [
+        AskBack.about(
+            mention.words,
+            "no file in this case goes by that name",
+            f'Which file do you mean by "{mention.words}"? The case holds {listing(looks)}.',
+        )
+        for mention in unknown
+    ]
+    return list(dict.fromkeys(named)), ask_backs
+
+
+def spans_in(scope: Scope, files: list[str], looks: Looks) -> tuple[list[tuple[str, Span | None]], list[AskBack]]:
+    """Each file with each span to check in it. A picture has no times, so it is checked whole."""
+    parts: list[tuple[str, Span | None]] = []
+    ask_backs: list[AskBack] = []
+    videos = [file for file in files if looks[file].probe.kind == "video"]
+    for file in files:
+        if not scope.stretches or (file not in videos and (scope.mentions or not videos)):
+            parts.append((file, None))
+    for stretch in scope.stretches:
+        for file in videos:
+            spans, doubts = _placed(stretch, file, looks[file].probe.duration_s)
+            parts += [(file, span) for span in spans]
+            ask_backs += doubts
+    return parts, ask_backs
+
+
+def _placed(stretch: Stretch, file: str, duration_s: float) -> tuple[list[Span | None], list[AskBack]]:
+    start_s, end_s = span = stretch.span(duration_s)
+    outside = start_s >= duration_s or (stretch.at_s or 0) > duration_s + OVERHANG_S
+    if stretch.wall_clock:
+        question = (
+            f'Is "{stretch.words}" a time of day? I know only times from the start of a file: '
+            'give it as, say, "from 10 min to 12 min".'
+        )
+        doubt = AskBack.about(file, f'"{stretch.words}" could not be placed in it', question, (0, duration_s))
+        return [None if outside or span == (0, duration_s) else span], [doubt]
+    question = f"{file} ends at {clock(duration_s)}. Which part of it do you mean?"
+    if outside:
+        return [], [AskBack.about(file, "the file ends before that", question, span)]
+    if end_s > duration_s + OVERHANG_S and not stretch.elastic:
+        return [span], [AskBack.about(file, "the file ends before that", question, (duration_s, end_s))]
+    return [span], []

@@ -1,0 +1,136 @@
+"""From a question to the checks that answer it. Every policy is held to the same reading."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from analysis.questions.cameras import lift_cameras, lift_file_names
+from analysis.questions.clauses import Clause, clauses_of, is_bare
+from analysis.questions.reading import UNKNOWN
+from analysis.questions.follow_ups import carried_over
+from analysis.questions.keywords import respell
+from analysis.questions.marks import MARK, Marks
+from analysis.questions.references import match_of, pictures_meant, walk_of
+from analysis.questions.scope import Scope, files_in, scope_of, spans_in
+from analysis.questions.sought import phrase_in, plates_in
+from analysis.questions.times import lift_times
+from analysis.records import Run
+from analysis.request import HAZARD_TOOLS, AskBack, Check, Looks, Origin, Request
+
+MOST_EARLIER = 5
+_TOOLS = {
+    "fire": HAZARD_TOOLS["fire"],
+    "violence": HAZARD_TOOLS["violence"],
+    "fall": HAZARD_TOOLS["fall"],
+    "weapon": HAZARD_TOOLS["weapon"],
+    "count": "count_crowd",
+    "scene": "recognize_scene",
+    "pose": "estimate_pose",
+    "browse": "browse",
+    "enhance": "enhance",
+}
+_TOOLS_WITH_TEXT = {"objects": "detect_objects", "moment": "find_segment", "zoom": "zoom", "describe": "describe"}
+
+
+@dataclass(frozen=True)
+class _Ask:
+    """One intent, with the clause that gave it."""
+
+    intent: str
+    text: str
+    question: str
+    marks: Marks
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class _Call:
+    tool: str
+    arguments: dict[str, str]
+    origin: Origin = "asked"
+    why: str = "it was asked"
+
+
+def understand(question: str, looks: Looks, earlier: Sequence[Run] = ()) -> Request:
+    asks = _asks(question, looks, earlier[-MOST_EARLIER:])
+    calls = [(ask, call) for ask in asks for call in _calls(ask, looks)]
+    references = frozenset(
+        call.arguments["query"] for _, call in calls if isinstance(call, _Call) and "query" in call.arguments
+    )
+    checks: list[Check] = []
+    ask_backs: list[AskBack] = []
+    for ask, call in calls:
+        if isinstance(call, AskBack):
+            ask_backs.append(call)
+            continue
+        files, unknown = files_in(ask.scope, looks, references)
+        parts, unplaced = spans_in(ask.scope, files, looks)
+        ask_backs += unknown + unplaced
+        checks += [Check(call.tool, file, span, call.arguments, call.origin, call.why) for file, span in parts]
+    return Request(tuple(checks), tuple(ask_backs), guessed=any(ask.intent == UNKNOWN for ask in asks))
+
+
+def _asks(question: str, looks: Looks, earlier: Sequence[Run]) -> list[_Ask]:
+    marks = Marks()
+    text = lift_file_names(re.sub(MARK, " ", unicodedata.normalize("NFKC", question)), looks, marks)
+    text = lift_cameras(lift_times(respell(re.sub(r"[^\S\n]+", " ", text)), marks), looks, marks)
+    clauses = clauses_of(text, marks, can_match=len({look.probe.kind for look in looks.values()}) > 1)
+    asks = [
+        _Ask(intent, clause.text, text, marks, scope_of(clause, clauses, marks))
+        for clause in clauses
+        for intent in clause.intents
+    ]
+    # Poses come first, so that they can be passed on.
+    wanted = sorted((ask for ask in asks if ask.intent != "chat"), key=lambda ask: ask.intent != "pose")
+    if asks and not wanted and not any(ask.scope.mentions or ask.scope.stretches for ask in asks):
+        return []
+    whole = Clause(" ".join(clause.text for clause in clauses if not clause.dismissed or is_bare(clause.text)), 0)
+    vague = _Ask(UNKNOWN, text, text, marks, scope_of(whole, [whole], marks))
+    before = _asks(earlier[-1].question, looks, earlier[:-1]) if earlier else []
+    if not before:
+        return wanted or [vague]
+    if not wanted:
+        return [
+            replace(ask, scope=carried_over(vague.scope, text, ask.scope, earlier[-1], looks, repeats=True))
+            for ask in before
+        ]
+    return [
+        replace(ask, scope=carried_over(ask.scope, text, before[-1].scope, earlier[-1], looks, repeats=False))
+        for ask in wanted
+    ]
+
+
+def _calls(ask: _Ask, looks: Looks) -> Iterator[_Call | AskBack]:
+    intent, readable = ask.intent, ask.marks.readable(ask.text)
+    has_video = any(look.probe.kind == "video" for look in looks.values())
+    if intent in ("objects", "moment") and has_video and _points_to_a_reference(ask, readable, looks):
+        intent = "match"
+
+    if intent in _TOOLS:
+        yield _Call(_TOOLS[intent], {})
+    elif intent in _TOOLS_WITH_TEXT:
+        phrase = readable if intent == "describe" else phrase_in(ask.text)
+        yield _Call(_TOOLS_WITH_TEXT[intent], {"text": phrase} if phrase else {})
+    elif intent == "plates":
+        plates = plates_in(re.sub(MARK, " , ", ask.text))
+        yield from (_Call("read_plates", {"plate": plate} if plate else {}) for plate in plates or [""])
+    elif intent in ("match", "gait"):
+        tool, query = (
+            match_of(readable, ask.scope, looks)
+            if intent == "match"
+            else ("match_gait", walk_of(ask.question, ask.marks, looks))
+        )
+        yield query if isinstance(query, AskBack) else _Call(tool, {"query": query})
+    else:
+        yield _Call("recognize_scene", {}, "helper", "what is unusual depends on the place")
+        yield from (_Call(tool, {}, why="an open question covers every hazard") for tool in HAZARD_TOOLS.values())
+        if intent == "event" and (phrase := phrase_in(ask.text)):
+            yield _Call("detect_anomaly", {"text": phrase})
+
+
+def _points_to_a_reference(ask: _Ask, readable: str, looks: Looks) -> bool:
+    """True of "did the woman come in?" beside woman.jpg, and not of "is there a car in still.jpg?"."""
+    pictures = pictures_meant(readable, ask.scope, looks)
+    named = {file for mention in ask.scope.mentions for file in mention.files}
+    return bool(pictures) and (named != set(pictures) or ask.intent == "moment")

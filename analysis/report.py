@@ -1,0 +1,127 @@
+"""The end of an episode, in words. No model writes any of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from analysis.agenda import agenda
+from analysis.coverage import unsettled
+from analysis.episode import Episode
+from analysis.records import Run, Verdict
+from analysis.request import HAZARD_TOOLS, Check
+from analysis.verdict import findings_of, not_examined, reported_steps, verdict_of
+from analysis.wording import listing, place, sentence
+from tool_runtime.results import Finding, Unexamined
+from tool_runtime.spans import overlap
+
+MOST_CITED = 4
+"""For each kind of finding or gap. The run holds them all."""
+
+
+def report(episode: Episode, policy: str) -> Run:
+    verdict, findings, gaps = verdict_of(episode), findings_of(episode), not_examined(episode)
+    lines = [
+        *_opening(episode, verdict),
+        *_hazards(findings),
+        *_observations(episode),
+        *_ruled_out(episode, findings, verdict),
+        *_gaps(gaps),
+        *dict.fromkeys(ask_back.question for ask_back in episode.request.ask_backs),
+    ]
+    return Run(
+        question=episode.question,
+        policy=policy,
+        verdict=verdict,
+        answer=" ".join(lines),
+        steps=list(episode.steps),
+        findings=findings,
+        not_examined=gaps,
+    )
+
+
+def _opening(episode: Episode, verdict: Verdict) -> Iterator[str]:
+    if verdict == "inconclusive":
+        yield "This could not be settled."
+    if episode.request.guessed and verdict != "incident":
+        yield "I was not sure what was asked, so I took it as a question about every hazard."
+    if not episode.request.checks and not episode.request.ask_backs:
+        subjects = listing((tool.subject for tool in episode.tools.values()), most=len(episode.tools))
+        yield f"I can look in this case's footage for: {subjects}."
+        yield f"The case holds {listing(episode.looks)}."
+        yield "Ask in your own words, and name a camera or a time range to narrow the search."
+        if not episode.steps:
+            yield "Nothing was checked for this question."
+
+
+def _hazards(findings: list[Finding]) -> Iterator[str]:
+    by_label: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        if finding.hazard:
+            by_label[finding.label].append(finding)
+    for label, group in by_label.items():
+        places = listing((place(found.media, (found.start_s, found.end_s)) for found in group), MOST_CITED)
+        strongest = max(group, key=lambda found: found.score)
+        yield f"Found {label} in {places} (score {'up to ' if group[1:] else ''}{strongest.score:.2f})."
+        if strongest.reason:
+            yield sentence(strongest.reason)
+
+
+def _observations(episode: Episode) -> list[str]:
+    """What the tools that look for no hazard had to say."""
+    summaries = [
+        step.result.summary
+        for step in reported_steps(episode)
+        if step.result.status in ("found", "not_found") and step.tool not in HAZARD_TOOLS.values()
+    ]
+    return list(dict.fromkeys(summaries))
+
+
+def _ruled_out(episode: Episode, findings: list[Finding], verdict: Verdict) -> Iterator[str]:
+    """Hazards that were checked in full and not found: the question's first, then the hints and leads."""
+    asked: defaultdict[str, list[str]] = defaultdict(list)
+    followed: defaultdict[str, list[str]] = defaultdict(list)
+    for check in agenda(episode):
+        if not _is_ruled_out(check, episode, findings):
+            continue
+        subject, where = check.arguments.get("text"), place(check.media, check.extent(episode.looks))
+        subject = f'"{subject}"' if subject else episode.subject(check.tool)
+        if check.origin == "asked":
+            asked[subject].append(where)
+        elif not any(_is_within(check, other, episode, findings) for other in episode.request.checks):
+            followed[subject].append(where)
+    for places, opening in (
+        (asked, "Clear of" if verdict == "clear" else "No sign of"),
+        (followed, "Also checked, with no sign of"),
+    ):
+        subjects: defaultdict[str, list[str]] = defaultdict(list)
+        for subject, wheres in places.items():
+            subjects[listing(wheres, len(wheres) if places is asked else MOST_CITED)].append(subject)
+        for where, names in subjects.items():
+            yield f"{opening} {listing(names)} in {where}."
+
+
+def _is_within(check: Check, asked: Check, episode: Episode, findings: list[Finding]) -> bool:
+    inner, outer = check.extent(episode.looks), asked.extent(episode.looks)
+    same = (check.tool, check.media) == (asked.tool, asked.media)
+    return same and outer[0] <= inner[0] and inner[1] <= outer[1] and _is_ruled_out(asked, episode, findings)
+
+
+def _is_ruled_out(check: Check, episode: Episode, findings: list[Finding]) -> bool:
+    if check.tool not in HAZARD_TOOLS.values():
+        return False
+    found = any(
+        finding.hazard
+        and (HAZARD_TOOLS[finding.hazard], finding.media) == (check.tool, check.media)
+        and overlap((finding.start_s, finding.end_s), check.extent(episode.looks))
+        for finding in findings
+    )
+    return not found and not unsettled(check, episode.steps, episode.looks)
+
+
+def _gaps(gaps: list[Unexamined]) -> Iterator[str]:
+    by_cause: defaultdict[str, list[Unexamined]] = defaultdict(list)
+    for gap in gaps:
+        by_cause[gap.why].append(gap)
+    for why, group in by_cause.items():
+        what = listing(gap.what for gap in group if gap.what != "everything")
+        where = listing((place(gap.media, (gap.start_s, gap.end_s)) for gap in group), MOST_CITED)
+        yield f"Not examined: {f'{what} in ' if what else ''}{where} ({why})."
