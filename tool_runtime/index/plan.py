@@ -16,7 +16,8 @@ DENSEST_S = 0.5
 SAMPLES_WANTED = 30
 KEY_SLACK = 1.3
 """Key frames this much further apart than the interval will still do, as they cost so much less."""
-BURST = 2.5
+BURST = 4.0
+"""An encoder's own rate control makes frames up to about three times as large."""
 SMALL_VIDEO_PIXELS = 2e9
 """Up to here, about 40 s of 1080p, every frame is decoded."""
 

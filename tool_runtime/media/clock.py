@@ -16,6 +16,8 @@ Seconds = NDArray[np.float64]
 
 STRAY_S = 10.0
 RESET_S = 0.5
+MPEG_TURN_S = 2**33 / 90_000
+LONGEST_WRAP_S = 60.0
 GAP_S = 1.5
 GAP_STEPS = 3
 
@@ -28,14 +30,17 @@ class Clock:
     """The packets at which the recorder's clock jumped back."""
 
 
-def repair(pts_s: Seconds, dts_s: Seconds, nominal_step_s: float) -> Clock:
+def repair(pts_s: Seconds, dts_s: Seconds, nominal_step_s: float, *, wraps: bool = False) -> Clock:
     """Use presentation stamps if every packet has one. Otherwise use decoding stamps, and fill in the rest."""
     order_s = pts_s if np.isnan(dts_s).all() else dts_s
     stray = _strays(order_s)
     order_s = _filled(np.where(stray, np.nan, order_s), nominal_step_s)
     times_s = order_s.copy() if stray.any() or np.isnan(pts_s).any() else pts_s.copy()
 
-    resets = np.flatnonzero(np.diff(order_s) < -RESET_S) + 1
+    jumps_s = np.diff(order_s)
+    # ffmpeg takes an MPEG clock that was set back for one that ran over, and adds a whole turn to it.
+    false_wraps = wraps & (np.diff(order_s // MPEG_TURN_S) > 0) & (jumps_s > LONGEST_WRAP_S)
+    resets = np.flatnonzero((jumps_s < -RESET_S) | false_wraps) + 1
     step_s = typical_step_s(order_s, nominal_step_s)
     pieces = np.split(times_s, resets)
     for before, piece in pairwise(pieces):

@@ -1,7 +1,8 @@
 """Decode stretches of a track, or just enough of it to reach chosen frames."""
 
-import heapq
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import av
@@ -23,33 +24,29 @@ class Decoded:
 
 def decode_run(reader: PacketReader, track: Track, first: int, stop: int) -> Iterator[Decoded]:
     """The frames of packets `first` (a key frame) up to `stop`, as shown. Those that do not decode are left out."""
-    by_count = track.order_is_unknown
-    waiting_s: list[float] = []
-
-    def timed(frames: list[VideoFrame]) -> Iterator[Decoded]:
-        for frame in frames:
-            if by_count and waiting_s:
-                yield Decoded(heapq.heappop(waiting_s), frame)
-            elif frame.pts is not None and first <= frame.pts < stop and track.times_s[frame.pts] >= 0:
-                yield Decoded(float(track.times_s[frame.pts]), frame)
-
-    for number, packet in reader.read(first, stop):
-        decoder = reader.stream.codec_context
-        if number == first:
-            decoder.flush_buffers()
-        packet.pts, packet.dts = number, None  # the decoder hands this on to the packet's frame
-        try:
-            frames = decoder.decode(packet)
-        except av.FFmpegError:
+    counted: Counter[int] = Counter()
+    for frame in _frames(reader, first, stop):
+        number = frame.pts
+        if number is None or not first <= number < stop:
             continue
-        if by_count and track.times_s[number] >= 0:
-            heapq.heappush(waiting_s, float(track.times_s[number]))
-        yield from timed(frames)
-    try:
-        frames = reader.stream.codec_context.decode(None)
-    except av.FFmpegError:
-        return
-    yield from timed(frames)
+        if track.order_is_unknown:  # a group's frames come out in order, and take its times in turn
+            key = int(track.keys[np.searchsorted(track.keys, number, side="right") - 1])
+            number = min(key + counted[key], len(track.times_s) - 1)
+            counted[key] += 1
+        if track.times_s[number] >= 0:
+            yield Decoded(float(track.times_s[number]), frame)
+
+
+def _frames(reader: PacketReader, first: int, stop: int) -> Iterator[VideoFrame]:
+    """Each frame's `pts` is the number of its packet."""
+    for number, packet in reader.read(first, stop):
+        if number == first:
+            reader.stream.codec_context.flush_buffers()
+        packet.pts, packet.dts = number, None
+        with suppress(av.FFmpegError):
+            yield from reader.stream.codec_context.decode(packet)
+    with suppress(av.FFmpegError):
+        yield from reader.stream.codec_context.decode(None)
 
 
 def decode_chosen(reader: PacketReader, track: Track, places: NDArray[np.intp]) -> Iterator[Decoded]:
@@ -65,10 +62,10 @@ def decode_chosen(reader: PacketReader, track: Track, places: NDArray[np.intp]) 
 def _runs(track: Track, places: NDArray[np.intp]) -> list[tuple[int, int]]:
     """The packets to decode: from the key frame before each wanted frame up to that frame."""
     key_times_s = track.times_s[track.keys]
-    firsts = track.keys[np.maximum(np.searchsorted(key_times_s, track.shown_s[places], side="right") - 1, 0)]
-    lasts = np.maximum(track.shown[places], firsts)
-    if track.order_is_unknown:
-        lasts = np.where(lasts == firsts, lasts, lasts + MAX_REORDER_FRAMES)
+    groups, lasts = np.searchsorted(key_times_s, track.shown_s[places], side="right") - 1, track.shown[places]
+    if track.order_is_unknown:  # counting needs every frame of the group, and some may lean on the group before
+        groups, lasts = groups - 1, lasts + MAX_REORDER_FRAMES
+    firsts = track.keys[groups.clip(0)]
     runs: list[tuple[int, int]] = []
     for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
         if runs and first < runs[-1][1]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -37,7 +38,10 @@ def can_repackage(media: Media) -> bool:
     track = track_of(media)
     header = track.header
     playable = header.codec in PLAYABLE_CODECS and header.pixel_format in PLAYABLE_PIXELS and not header.interlaced
-    return playable and not track.order_is_unknown and not track.packets["broken"][track.shown].any()
+    # Browsers seek to a key frame and expect all that follows to need nothing before it.
+    leans_back = (np.minimum.reduceat(track.times_s, track.keys) < track.times_s[track.keys]).any()
+    seekable = header.keys_stand_alone and not leans_back and not track.order_is_unknown
+    return playable and seekable and not track.packets["broken"][track.shown].any()
 
 
 def make_proxy(media: Media, target: Path) -> None:
@@ -51,9 +55,18 @@ def make_proxy(media: Media, target: Path) -> None:
             with suppress(OSError):  # not every file system has links
                 scratch.hardlink_to(media.path)
                 return
-        (_repackage if can_repackage(media) else _transcode)(media, track, scratch)
+        if can_repackage(media):
+            _repackage(media, track, scratch)
+        else:
+            with ThreadPoolExecutor(1, initializer=_yield_to_analysis) as thread:
+                thread.submit(_transcode, media, track, scratch).result()
         if track.header.sound_codec:
             add_sound(media, track, scratch)
+
+
+def _yield_to_analysis() -> None:
+    if sys.platform == "linux":  # where a priority belongs to one thread, and to those that it starts
+        os.setpriority(os.PRIO_PROCESS, 0, 19)
 
 
 def _plays_as_it_is(media: Media, track: Track) -> bool:
@@ -87,8 +100,6 @@ def _repackage(media: Media, track: Track, target: Path) -> None:
 
 
 def _transcode(media: Media, track: Track, target: Path) -> None:
-    if sys.platform == "linux":  # where this lowers only the calling thread, and those it starts
-        os.setpriority(os.PRIO_PROCESS, 0, 19)
     width, height = (max(2, side // 2 * 2) for side in fitted_wh(*track.size_wh, TRANSCODED_SIDE_PX))
     painter, to_yuv = Painter(track.header, (width, height)), VideoReformatter()
     with PacketReader(media, track) as reader, av.open(target, "w", "mp4", container_options=MP4) as output:

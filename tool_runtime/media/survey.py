@@ -61,6 +61,7 @@ def survey(media: Media) -> tuple[Header, NDArray[Any]]:
             check_duration(media.name, (container.duration - max(0, container.start_time or 0)) / av.time_base)
         walk = _Walk(media, container, stream)
         packets = np.fromiter(walk.rows(), PACKET)
+        packets["broken"][walk.before_holes] = True
         frame = walk.first_frame or _first_decodable(media)
         check_pixels(media.name, frame.width, frame.height, MAX_VIDEO_PIXELS)
 
@@ -102,18 +103,23 @@ class _Walk:
         self.later_keys_decode: list[bool] = []
         self.last_duration = 0
         self.trouble = False
+        self.before_holes: list[int] = []
 
     def rows(self) -> Iterator[tuple[float, float, int, int, bool, bool, bool]]:
         demuxer, length_bytes = self._container.format.name, _nal_length_bytes(self._stream)
+        number = 0
         with av.logging.Capture() as log:
-            for number, packet in enumerate(packets_of(self._container, self._stream)):
+            for packet in packets_of(self._container, self._stream):
                 if number > MAX_FRAMES:
                     raise MediaError(self._media.name, f"it has over {MAX_FRAMES:,} frames, which is the limit")
                 self.trouble |= packet is None or any(source == demuxer for _, source, _ in log)
                 log.clear()
                 if packet is None:
                     continue
-                broken = self.trouble or packet.is_corrupt or not _starts_well(packet, length_bytes)
+                if self.trouble and number:
+                    self.before_holes.append(number - 1)
+                broken = packet.is_corrupt or not _starts_well(packet, length_bytes)
+                broken |= self.trouble and not packet.is_keyframe
                 self.trouble, self.last_duration = False, packet.duration or 0
                 if packet.is_keyframe and not broken and len(self.later_keys_decode) < KEYS_TRIED:
                     self._try_key(packet)
@@ -127,6 +133,7 @@ class _Walk:
                     packet.is_discard,
                     broken,
                 )
+                number += 1
             self.trouble |= any(source == demuxer for _, source, _ in log)
 
     def _try_key(self, packet: "Packet") -> None:

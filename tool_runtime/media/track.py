@@ -1,7 +1,7 @@
 """A video track as a table: when each packet is shown, where decoding can start, and what is missing."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ class Track:
     def size_wh(self) -> tuple[int, int]:
         return self.header.width, self.header.height
 
-    @property
+    @cached_property
     def order_is_unknown(self) -> bool:
         """The codec reorders frames but the stamps do not say how, so only the decoder knows which comes when."""
         return self.header.reorders and bool((np.diff(self.times_s) >= 0).all())
@@ -64,7 +64,8 @@ def track_of(media: Media) -> Track:
 
 
 def _timed(name: str, header: Header, packets: NDArray[Any]) -> Track:
-    repaired = clock.repair(packets["pts"] * header.tick_s, packets["dts"] * header.tick_s, 1 / header.rate)
+    pts_s, dts_s = packets["pts"] * header.tick_s, packets["dts"] * header.tick_s
+    repaired = clock.repair(pts_s, dts_s, 1 / header.rate, wraps=header.format in ("mpeg", "mpegts"))
     keys = np.flatnonzero(packets["key"]) if packets["key"].any() else np.zeros(1, dtype=np.intp)
     numbers = np.arange(len(packets))
     meant = ~packets["hidden"] & (numbers >= keys[0]) & (repaired.times_s >= repaired.times_s[keys[0]])

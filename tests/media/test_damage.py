@@ -1,0 +1,95 @@
+import av
+import pytest
+
+from tests.media.numbered import RATE, X264, ffmpeg, master, number_on, saved_as, variant
+from tool_runtime.index.load import index_of
+from tool_runtime.index.probe import probe_of
+from tool_runtime.media.frames import frames_at
+from tool_runtime.media.proxy import make_proxy
+from tool_runtime.media.source import Media
+
+
+def packet_places(path):
+    with av.open(path) as container:
+        return [packet.pos for packet in container.demux(video=0) if packet.size]
+
+
+def written(path, content):
+    path.write_bytes(content)
+    return Media.from_path(path)
+
+
+def unseen(media):
+    return [(stretch.start_s, stretch.end_s, stretch.why) for stretch in index_of(media).unseen]
+
+
+@pytest.fixture(params=["short", "long"])
+def either_length(request):
+    if request.param == "long":
+        request.getfixturevalue("as_if_long")
+
+
+@pytest.mark.parametrize("name", ["plain.mp4", "matroska.mkv", "late_clock.ts", "fragmented.mp4"])
+def test_a_bad_sector_is_reported_and_later_frames_keep_their_times(folder, tmp_path, name, either_length):
+    path = variant(folder, name)
+    content, places = bytearray(path.read_bytes()), packet_places(path)
+    content[places[82] : places[90]] = bytes(places[90] - places[82])
+    media = written(tmp_path / name, content)
+
+    assert probe_of(media).warnings
+    assert any(start_s <= 3.5 <= end_s and end_s - start_s <= 1.1 for start_s, end_s, _ in unseen(media))
+    assert [number_on(frame.rgb) for frame in frames_at(media, [5.0])] == [5 * RATE]
+    make_proxy(media, tmp_path / "proxy.mp4")
+    with av.open(tmp_path / "proxy.mp4") as proxy:
+        assert [number_on(f.to_ndarray(format="rgb24")) for f in proxy.decode(video=0) if f.time == 5] == [5 * RATE]
+
+
+@pytest.mark.parametrize(
+    "name, options", [("indexed.mp4", "-c copy -movflags faststart"), ("whole.mkv", "-c copy"), ("whole.avi", "-q:v 3")]
+)
+def test_the_missing_end_of_an_interrupted_copy_is_not_examined(folder, tmp_path, name, options):
+    path = saved_as(folder, name, options)
+    media = written(tmp_path / name, path.read_bytes()[: packet_places(path)[125] + 20])
+    assert probe_of(media).duration_s == pytest.approx(5.0, abs=0.05)
+    assert unseen(media)[-1] == (pytest.approx(5.0, abs=0.05), 8.0, "the picture is missing, as the file is cut short")
+
+
+@pytest.mark.parametrize("name", ["gap.mkv", "gap.mp4", "gap.ts"])
+def test_a_gap_keeps_its_length(folder, name):
+    options = f"-vf setpts=PTS+gte(T\\,4)*60/TB -vsync passthrough {X264} -bf 0"
+    media = Media.from_path(saved_as(folder, name, options))
+    assert probe_of(media).gaps == [(4.0, 64.0)]
+    assert unseen(media) == [(4.0, 64.0, "nothing was recorded")]
+    assert [number_on(frame.rgb) for frame in frames_at(media, [30.0, 65.0])] == [99, 125]
+
+
+def test_a_time_lapse_has_no_gaps(folder):
+    media = Media.from_path(saved_as(folder, "lapse.mkv", f"-vf setpts=PTS*100 -vsync passthrough {X264}"))
+    assert probe_of(media).warnings == []
+
+
+def test_frames_hidden_by_a_trim_are_not_counted(folder, tmp_path):
+    ffmpeg("-ss", 2.4, "-i", master(folder), "-c", "copy", tmp_path / "trimmed.mp4")
+    media = Media.from_path(tmp_path / "trimmed.mp4")
+    assert (probe_of(media).frames, probe_of(media).warnings) == (140, [])
+    assert [number_on(frame.rgb) for frame in frames_at(media, [0.0, 1.0])] == [60, 85]
+
+
+def test_a_stream_that_starts_between_key_frames_counts_from_the_first_one(folder, tmp_path):
+    path = variant(folder, "late_clock.ts")
+    media = written(tmp_path / "late.ts", path.read_bytes()[packet_places(path)[10] :])
+    assert probe_of(media).frames == 175
+    assert [number_on(frame.rgb) for frame in frames_at(media, [0.0])] == [25]
+
+
+@pytest.mark.parametrize("colour, why", [("black", "too dark"), ("blue", "blank")])
+def test_a_dead_camera_is_not_examined_though_its_clock_ticks(folder, colour, why):
+    dead = f"drawbox=c={colour}:t=fill:enable=between(t\\,3\\,6),drawbox=8:8:90:10:white:fill"
+    media = Media.from_path(saved_as(folder, f"{colour}.mp4", f"-vf {dead} {X264}"))
+    ((start_s, end_s, cause),) = unseen(media)
+    assert 2.4 <= start_s <= 3 and 6 <= end_s <= 6.6 and why in cause
+
+
+def test_a_second_camera_in_the_file_is_not_examined(folder):
+    media = Media.from_path(saved_as(folder, "two.mkv", "-map 0 -map 0 -c copy"))
+    assert [(u.what, u.start_s, u.end_s) for u in index_of(media).unseen] == [("the other video tracks", 0.0, 8.0)]
