@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tool_runtime.errors import ModelError
-from tool_runtime.models.base import Model, Picture, resident
+from tool_runtime.models.base import Model, Picture, Resident
 from tool_runtime.models.lazy import Lazy
 from tool_runtime.models.sources import Pin
 
@@ -83,4 +83,4 @@ class TextReader(Model):
         return ("", *characters.removesuffix("\n").split("\n"), " ")
 
 
-text_reader = resident("plates", TextReader)
+text_reader = Resident("plates", TextReader)

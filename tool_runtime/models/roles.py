@@ -68,6 +68,9 @@ ROLES = {
         (*WEIGHTS, "preprocessor_config.json", "tokenizer.json"),
         ("siglip", "grounding-dino"),
     ),
+    "plates": Role(
+        "tool_runtime.models.ocr:text_reader", (Choice("pypi/rapidocr", "3.10.0"),), ("*det*.onnx", "*rec*.onnx"), ()
+    ),
     "sentences": Role(
         "tool_runtime.models.sentences:sentence_encoder",
         (

@@ -102,6 +102,8 @@ def _split(name: str) -> tuple[str, str]:
 def _checked(pin: Pin, role: Role) -> Pin:
     if absent := absent_files(pin, role):
         raise ModelError(f"{pin.name} lacks {', '.join(absent)}.")
+    if not role.model_types and not pin.is_one_file:
+        return pin
     try:
         kind = (
             ONE_FILE_KINDS[pin.path.suffix]
