@@ -1,11 +1,14 @@
 """The web process: pages and the API over HTTP, and live updates over WebSockets."""
 
 import os
+import warnings
 
 from channels.routing import ProtocolTypeRouter
 from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
+# WhiteNoise sends its small files from a synchronous iterator.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 _django = get_asgi_application()
 
 # Models can be imported only once Django is set up.

@@ -29,7 +29,7 @@ function apply(update) {
 }
 
 function showLatest() {
-  transcript.scrollTop = $(".report") ? outcome.offsetTop : transcript.scrollHeight;
+  transcript.scrollTop = $(".report") ? outcome.offsetTop - 12 : transcript.scrollHeight;
 }
 
 function settle() {

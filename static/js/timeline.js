@@ -15,7 +15,8 @@ const percent = (seconds) => `${(100 * seconds) / (player.duration || 1)}%`;
 
 function drawRuler() {
   const every = TICKS_S.find((seconds) => (seconds * ruler.clientWidth) / player.duration >= LEAST_TICK_PX);
-  const ticks = Array.from({ length: every ? Math.ceil(player.duration / every) : 0 }, (_, number) => {
+  const count = every ? Math.ceil(player.duration / every - 0.5) : 0; // a label needs room to its right
+  const ticks = Array.from({ length: count }, (_, number) => {
     const tick = document.createElement("span");
     tick.textContent = clock(number * every, every < 1 ? 1 : 0);
     tick.style.left = percent(number * every);

@@ -59,6 +59,9 @@ def receive(file: File, offset: int, blocks: Iterable[bytes]) -> None:
     with file.path.open("ab") as stored:
         fcntl.flock(stored, fcntl.LOCK_EX)
         _expect(file, offset)
+        if file.path.stat().st_size < offset:  # truncating would fill the hole with zeros
+            File.objects.filter(pk=file.pk).update(received_bytes=0)
+            raise Conflict(f"{file.name} must be sent again from byte 0.")
         stored.truncate(offset)  # whatever lies past it was never acknowledged
         running = _running_hashes.pop((file.pk, offset), None) if offset else hashlib.sha256()
         end = offset

@@ -12,4 +12,5 @@ urlpatterns = [
     path("cases/<uuid:case_id>/members/<int:user_id>/remove/", members.remove, name="remove-member"),
     path("files/<uuid:file_id>/frame", media.frame, name="frame"),
     path("files/<uuid:file_id>/proxy", media.proxy, name="proxy"),
+    path("runs/<uuid:run_id>/steps/<int:number>/pictures/<int:place>", media.picture, name="picture"),
 ]

@@ -8,6 +8,7 @@ from django import template
 from django.utils.html import format_html
 
 from tool_runtime.results import Finding
+from tool_runtime.tools.base import Arguments
 from webapp.incidents.clock import clock_text, span_text
 from webapp.incidents.models import File
 
@@ -28,7 +29,9 @@ def named(files: Mapping[str, File], name: str) -> File | None:
 
 @register.filter
 def arguments(given: Mapping[str, object]) -> list[tuple[str, str]]:
-    return [(name, v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)) for name, v in given.items()]
+    """In the order that tools declare them, since Postgres does not keep the order of keys."""
+    ordered = {name: given[name] for name in Arguments.model_fields if name in given} | dict(given)
+    return [(name, v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)) for name, v in ordered.items()]
 
 
 @register.filter

@@ -2,19 +2,22 @@
 
 import os
 import threading
+from collections.abc import Callable
 from uuid import UUID
 
 from django import forms
 from django.core.exceptions import BadRequest
 from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
 from tool_runtime.errors import MediaError
 from tool_runtime.media.frames import jpeg_at
+from tool_runtime.media.pictures import render
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.incidents import jobs
-from webapp.incidents.access import file_for
+from webapp.incidents.access import file_for, run_for
 from webapp.incidents.changes import changing
 from webapp.incidents.models import File, Job
 from webapp.ranges import ranged_response
@@ -32,13 +35,18 @@ def frame(request: UserRequest, file_id: UUID) -> HttpResponse:
     file, form = _viewable(request, file_id), FrameForm(request.GET)
     if not form.is_valid():
         raise BadRequest("Give `at` in seconds, and `side` from 16 to 4096 pixels.")
-    _release_connection()
-    try:
-        with _decoders:
-            jpeg = jpeg_at(file.media, form.cleaned_data["at"], form.cleaned_data["side"])
-    except MediaError as error:
-        raise Http404 from error
-    return HttpResponse(jpeg, "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+    return _jpeg(lambda: jpeg_at(file.media, form.cleaned_data["at"], form.cleaned_data["side"]))
+
+
+@signed_in
+def picture(request: UserRequest, run_id: UUID, number: int, place: int) -> HttpResponse:
+    """One of the pictures in a step's observation."""
+    run = run_for(request.user, run_id)
+    pictures = get_object_or_404(run.steps, number=number).record.result.pictures
+    if place >= len(pictures):
+        raise Http404
+    file = get_object_or_404(run.files, name=pictures[place].media)
+    return _jpeg(lambda: render(file.media, pictures[place]))
 
 
 @signed_in
@@ -60,6 +68,15 @@ def send_original(request: HttpRequest, file: File) -> HttpResponseBase:
     response = ranged_response(request, file.path, "application/octet-stream")
     response["Content-Disposition"] = content_disposition_header(True, file.name) or "attachment"
     return response
+
+
+def _jpeg(make: Callable[[], bytes]) -> HttpResponse:
+    _release_connection()
+    try:
+        with _decoders:
+            return HttpResponse(make(), "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+    except MediaError as error:
+        raise Http404 from error
 
 
 def _viewable(request: UserRequest, file_id: UUID) -> File:

@@ -48,10 +48,12 @@ def _owning_up(report: records.Run, left_out: list[Unexamined]) -> records.Run:
     if not left_out:
         return report
     names = "; ".join(f"{gap.media} ({gap.why})" for gap in left_out)
+    caveat = f"Not examined at all: {names}."
+    answer = f"{report.answer} {caveat}" if report.verdict == "incident" else f"{caveat} Of the rest: {report.answer}"
     return report.model_copy(
         update={
             "verdict": "inconclusive" if report.verdict == "clear" else report.verdict,
-            "answer": f"Not examined at all: {names}. In the other files: {report.answer}",
+            "answer": answer,
             "not_examined": [*left_out, *report.not_examined],
         }
     )
