@@ -64,6 +64,8 @@ def remainder(span: Span, done: Iterable[Span]) -> list[Span]:
 
 def _seeks_the_same(made: Check, wanted: Check) -> bool:
     """A search for a knife does not rule out a gun. Free text may be worded differently."""
+    if wanted.tool == "detect_anomaly" and not wanted.arguments:  # its text only adds to what it looks for
+        return True
     if made.arguments.keys() != wanted.arguments.keys():
         return False
     return all(

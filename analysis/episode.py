@@ -14,18 +14,24 @@ from tool_runtime.tools.base import Tool
 Tools = Mapping[str, Tool[Any]]
 
 _SUBJECTS = {
-    "match_person": "matching a person to a picture",
-    "match_vehicle": "matching a vehicle to a picture",
-    "match_gait": "matching a person by their walk",
-    "read_plates": "reading number plates",
-    "estimate_pose": "posture",
-    "browse": "an overview of the footage",
-    "find_segment": "finding a moment",
-    "zoom": "zooming in",
-    "enhance": "enhancing the picture",
-    "describe": "describing the footage",
+    "detect_fall": "falls",
+    "detect_weapon": "weapons",
+    "count_crowd": "the number of people",
+    "recognize_scene": "the kind of place",
+    "detect_objects": "objects",
+    "match_person": "a person from a picture",
+    "match_vehicle": "a vehicle from a picture",
+    "match_gait": "a matching walk",
+    "read_plates": "number plates",
+    "estimate_pose": "body poses",
+    "browse": "an overview",
+    "find_segment": "a described moment",
+    "find_frame": "a described frame",
+    "zoom": "a close-up",
+    "enhance": "a clearer picture",
+    "describe": "a description",
 }
-"""Words for requests whose tool may not be installed."""
+"""To complete "check the file for ...", where the tool's own subject does not, or the tool is not installed."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Episode:
         return replace(self, steps=(*self.steps, step))
 
     def subject(self, tool: str) -> str:
-        return self.tools[tool].subject if tool in self.tools else _SUBJECTS.get(tool, tool)
+        return _SUBJECTS.get(tool) or (self.tools[tool].subject if tool in self.tools else tool)
 
 
 def _mistake(call: Decision | Step, before: tuple[Step, ...]) -> str | None:

@@ -9,8 +9,8 @@ from analysis.episode import Episode
 from analysis.records import Run, Verdict
 from analysis.request import HAZARD_TOOLS, Check
 from analysis.verdict import findings_of, not_examined, reported_steps, verdict_of
-from analysis.wording import listing, place, sentence
-from tool_runtime.results import Finding, Unexamined
+from analysis.wording import clock, listing, place, sentence
+from tool_runtime.results import Finding, FirstLook, Unexamined
 from tool_runtime.spans import overlap
 
 MOST_CITED = 4
@@ -44,12 +44,17 @@ def _opening(episode: Episode, verdict: Verdict) -> Iterator[str]:
     if episode.request.guessed and verdict != "incident":
         yield "I was not sure what was asked, so I took it as a question about every hazard."
     if not episode.request.checks and not episode.request.ask_backs:
-        subjects = listing((tool.subject for tool in episode.tools.values()), most=len(episode.tools))
-        yield f"I can look in this case's footage for: {subjects}."
-        yield f"The case holds {listing(episode.looks)}."
+        subjects = listing(map(episode.subject, episode.tools), most=len(episode.tools))
+        yield f"I can check this case's footage for {subjects}."
+        yield f"The case holds {listing(map(_described, episode.looks.values()))}."
         yield "Ask in your own words, and name a camera or a time range to narrow the search."
         if not episode.steps:
             yield "Nothing was checked for this question."
+
+
+def _described(look: FirstLook) -> str:
+    length = f"{clock(look.probe.duration_s)} long, " if look.probe.kind == "video" else ""
+    return f"{look.media} ({length}{look.probe.width}x{look.probe.height})"
 
 
 def _hazards(findings: list[Finding]) -> Iterator[str]:
@@ -83,7 +88,7 @@ def _ruled_out(episode: Episode, findings: list[Finding], verdict: Verdict) -> I
         if not _is_ruled_out(check, episode, findings):
             continue
         subject, where = check.arguments.get("text"), place(check.media, check.extent(episode.looks))
-        subject = f'"{subject}"' if subject else episode.subject(check.tool)
+        subject = episode.subject(check.tool) + (f' (including "{subject}")' if subject else "")
         if check.origin == "asked":
             asked[subject].append(where)
         elif not any(_is_within(check, other, episode, findings) for other in episode.request.checks):

@@ -62,8 +62,8 @@ def lift_file_names(text: str, looks: Looks, marks: Marks) -> str:
     """Names that were typed in full. Longer ones go first, since one name may end in another."""
 
     def mention(typed: str, files: list[str]) -> str:
-        picture = files and looks[files[0]].probe.kind == "picture"
-        return marks.add(Mention(typed, tuple(files), "the photo" if picture else "the video"))
+        picture = bool(files) and looks[files[0]].probe.kind == "picture"
+        return marks.add(Mention(typed, tuple(files), "the photo" if picture else "the video", picture))
 
     spellings: dict[str, list[str]] = {}
     for file in looks:
@@ -116,7 +116,7 @@ def _read(match: re.Match[str], typed: str, terms: set[str], names: list[_Name],
     pictures = [name for name in names if looks[name.file].probe.kind == "picture"]
     if says("picture", said):
         files = _best(terms, pictures) or pictures
-        return [Mention(typed, tuple(name.file for name in files), typed)] if files else []
+        return [Mention(typed, tuple(name.file for name in files), typed, picture=True)] if files else []
 
     numbers = [value_of(number) for number in re.findall(NUMBER, match["numbers"] or match["before"] or "")]
     as_camera = says("camera", said)
@@ -144,7 +144,8 @@ def _read(match: re.Match[str], typed: str, terms: set[str], names: list[_Name],
     label = re.search(r"\b(?:the|on) ([a-z]{3,}) $", before)
     if label and says("live_camera", said) and label[1] not in vocabulary() and not says("unnaming", label[1]):
         return [Mention(f"{label[1]} {typed}", (), typed, vague=True)]
-    return []
+    videos = tuple(name.file for name in names if name not in pictures)
+    return [Mention(typed, videos, typed, general=True)] if as_camera and pictures and videos else []
 
 
 def _sole(best: list[_Name]) -> tuple[str, ...]:

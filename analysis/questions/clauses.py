@@ -7,7 +7,7 @@ from itertools import pairwise
 from analysis.questions.intents import scores_of
 from analysis.questions.keywords import keywords_in
 from analysis.questions.marks import MARK, Marks
-from analysis.questions.reading import UNKNOWN, intents_of
+from analysis.questions.reading import HAZARDS, UNKNOWN, intents_of
 from analysis.questions.text import fold, says, words
 
 _SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\S))+[.?!;。\n]*")
@@ -29,28 +29,41 @@ class Clause:
 
 def clauses_of(text: str, marks: Marks, can_match: bool) -> list[Clause]:
     """Every part of the question, in order. Those that only give context have no intents."""
-    clauses = [
-        Clause(part, number, _is_dismissed(part, sentence))
-        for number, sentence in enumerate(_SENTENCE.findall(text))
-        for part in _parts(sentence, marks)
-    ]
+    clauses: list[Clause] = []
+    for number, sentence in enumerate(_SENTENCE.findall(text)):
+        for part in _parts(sentence, marks):
+            lead_up = " ".join(clause.text for clause in clauses if clause.sentence == number and not clause.dismissed)
+            clauses.append(Clause(part, number, _is_dismissed(part, lead_up, sentence)))
+
     worded = [clause for clause in clauses if not is_bare(clause.text)]
+    worded[1:] = [clause for clause in worded[1:] if not _only_verifies(clause, marks)]
     readable = [marks.readable(clause.text) for clause in worded]
     for clause, plain, scores in zip(worded, readable, scores_of(readable), strict=True):
         clause.intents = intents_of(plain, scores, alone=len(worded) == 1, can_match=can_match)
 
+    if not any(clause.is_understood for clause in clauses):
+        _revive(clauses, marks)
     asked = any(clause.is_understood and _asks(clause.text) for clause in clauses)
-    understood = any(clause.is_understood for clause in clauses)
     for clause, plain in zip(worded, readable, strict=True):
-        if not understood:
-            # "I know there was a fire, but when?" is about the fire after all.
-            clause.dismissed = clause.dismissed and not keywords_in(plain)
         if clause.dismissed or (asked and _is_background(clause, plain)):
             clause.intents = []
     for before, clause in pairwise(worded):
         if "match" in before.intents and _only_says_where(clause, marks):
             clause.intents = []
     return clauses
+
+
+def _revive(clauses: list[Clause], marks: Marks) -> None:
+    """Where nothing else is asked, what was set aside is the subject: "no fire at the dock, but in the lobby?"."""
+    placed_elsewhere = any(marks.within(clause.text) for clause in clauses if not clause.dismissed)
+    for clause in clauses:
+        if clause.dismissed and keywords_in(marks.readable(clause.text)):
+            clause.dismissed = False
+            clause.text = re.sub(MARK, "", clause.text) if placed_elsewhere else clause.text
+
+
+def _only_verifies(clause: Clause, marks: Marks) -> bool:
+    return says("verification", clause.text) and not keywords_in(marks.readable(clause.text))
 
 
 def is_bare(text: str) -> bool:
@@ -92,7 +105,7 @@ def _asks(text: str) -> bool:
 def _is_background(clause: Clause, plain: str) -> bool:
     """A statement beside a question. One that names a hazard is checked all the same."""
     wishes = says("wish", clause.text) and UNKNOWN not in clause.intents
-    return not (_asks(clause.text) or keywords_in(plain) or wishes or "match" in clause.intents)
+    return not (_asks(clause.text) or keywords_in(plain) or wishes or {*HAZARDS, "match"} & set(clause.intents))
 
 
 def _only_says_where(clause: Clause, marks: Marks) -> bool:
@@ -101,7 +114,9 @@ def _only_says_where(clause: Clause, marks: Marks) -> bool:
     return loose and says("pronoun", clause.text) and not keywords_in(marks.readable(clause.text))
 
 
-def _is_dismissed(part: str, sentence: str) -> bool:
+def _is_dismissed(part: str, lead_up: str, sentence: str) -> bool:
+    """In "make sure that there is no fire, no smoke", the lead-up makes the denial a request."""
     if says("doubt", part):
         return False
-    return says("dismissal", part) or (says("denial", part) and not part.endswith("?") and not says("tag", sentence))
+    questioned = part.endswith("?") or says("tag", sentence) or says("negative", lead_up)
+    return says("dismissal", part) or (says("denial", part) and not questioned)

@@ -16,6 +16,9 @@ class Mention:
     files: tuple[str, ...]
     stand_in: str
     """What the classifier reads in its place."""
+    picture: bool = False
+    general: bool = False
+    """It means the videos rather than the pictures, and yields to any that is named."""
     vague: bool = False
     """The words may name a spot within some camera's view."""
 

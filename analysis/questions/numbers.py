@@ -9,8 +9,9 @@ ORDINALS = {word: int(value) for value, spellings in data("numbers")["ordinal"].
 _HAN = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"两": 2, "兩": 2}
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _TENS = "|".join(word for word, value in _WORDS.items() if value >= 20 and value % 10 == 0)
+_SPELT = f"(?<![a-z])(?:(?:{_TENS})[- ](?:y |et )?)?(?:{_WORD})(?![a-z])"
 
-NUMBER = rf"(?:\d{{1,6}}(?:[.,]\d{{1,3}})?|(?:{_TENS})[- ](?:y |et )?(?:{_WORD})|{_WORD}|[{''.join(_HAN)}十百]{{1,5}})"
+NUMBER = rf"(?:\d{{1,6}}(?:[.,]\d{{1,3}})?|{_SPELT}|[{''.join(_HAN)}十百]{{1,5}})"
 
 
 def value_of(number: str) -> float:

@@ -2,6 +2,7 @@
 
 from analysis.questions.keywords import keywords_in
 from analysis.questions.sought import names_a_plate
+from analysis.questions.text import says
 
 HAZARDS = ("fire", "violence", "fall", "weapon")
 ALARMS = (*HAZARDS, "open", "event")
@@ -15,6 +16,8 @@ MATCH_PRIOR = 0.12
 
 def intents_of(text: str, scores: dict[str, float], alone: bool, can_match: bool) -> list[str]:
     scores = scores | {"match": scores["match"] + MATCH_PRIOR * can_match}
+    if not can_match and not says("pointing", text):  # "find the white van"
+        scores |= {"match": 0.0, "objects": max(scores["objects"], scores["match"])}
     best = max(scores, key=scores.__getitem__)
     if named := keywords_in(text) or (["plates"] if names_a_plate(text) else []):
         if named == ["event"] and best == "match" and scores[best] >= SURE:  # "the photo shows a stolen car"
@@ -27,6 +30,8 @@ def intents_of(text: str, scores: dict[str, float], alone: bool, can_match: bool
         return []
     if scores[best] < PLAUSIBLE:
         return [UNKNOWN]
+    if best == "event" and scores[best] < scores["open"] + 2 * MARGIN:
+        return ["open"]  # its words would be searched for, so it must clearly name an event
     if best in ("open", "event") or not rivals:
         return [] if best == "aside" else [best]
     return [best, *rivals] if {best, *rivals} <= {*HAZARDS} else [UNKNOWN]

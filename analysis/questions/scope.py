@@ -34,7 +34,7 @@ def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
     lent = [(other, _own(other.text, marks)) for other in lenders]
 
     mentions = own.mentions
-    if all(mention.stand_in == "the photo" for mention in mentions) and {"match", "gait"} & set(clause.intents):
+    if all(mention.picture for mention in mentions) and {"match", "gait"} & set(clause.intents):
         mentions += tuple(mention for other, scope in lent if not other.intents for mention in scope.mentions)
     if not mentions and not says("everywhere", clause.text):
         mentions = next((scope.mentions for _, scope in lent if scope.mentions), ())
@@ -64,8 +64,12 @@ def _own(text: str, marks: Marks) -> Scope:
     match stretches:
         case [Stretch(end=None) as after, Stretch(start=0, end=end) as before] if end and 0 < after.start < end:
             stretches = [replace(after, end=before.end)]
+    if says("open_ended", text):
+        stretches = []
+    if any(not mention.general and not mention.picture for mention in mentions):
+        mentions = tuple(mention for mention in mentions if not mention.general)
     if says("everywhere", text):
-        mentions = tuple(mention for mention in mentions if mention.stand_in == "the photo" or not mention.files)
+        mentions = tuple(mention for mention in mentions if mention.picture or not mention.files)
     excluded = {file for mark in marks.within(aside) if isinstance(mark, Mention) for file in mark.files}
     return Scope(mentions, tuple(stretches), frozenset(excluded))
 

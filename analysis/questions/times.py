@@ -17,7 +17,7 @@ _COLONS = r"\d{1,3}(?::[0-5]\d){1,2}(?:\.\d{1,3})?"
 _PART = rf"{NUMBER}[ -]?(?:e |th |st |nd |rd |\. |个)?{_UNIT}"
 _HALF = rf"(?:half an? |half[- ]|半个?|medio |media |une demi-|halben? ){_UNIT}"
 _AMOUNT = (
-    rf"(?:{_COLONS}(?: ?{_UNIT})?|{_HALF}|(?:an? {_UNIT}|{_PART})(?: and a half|半)"
+    rf"(?:{_COLONS}(?: ?{_UNIT})?|{_HALF}|(?:(?:an? )?{_UNIT}|{_PART})(?: and a half|半)"
     rf"|{_PART}(?:(?: | and )?{_PART}){{0,2}}(?: ?[0-5]\d(?![\d:]))?|an? {_UNIT}|{_UNIT} {NUMBER})"
 )
 _Reader = Callable[[re.Match[str], str], Stretch | None]
@@ -69,9 +69,7 @@ def _seconds(amount: str, default_unit_s: int = 1) -> float:
     units = _unit_s(amount) or [default_unit_s]
     if re.fullmatch(_HALF, amount):
         return units[0] / 2
-    counts = [
-        value_of(number) for number in re.findall(rf"(?:(?=\d)|(?<![a-z])){NUMBER}(?:(?<![a-z])|(?![a-z]))", amount)
-    ] or [1]
+    counts = [value_of(number) for number in re.findall(NUMBER, amount)] or [1]
     total = sum(count * size for count, size in zip(counts, [*units, units[-1] / 60], strict=False))
     return total + (units[0] / 2 if amount.endswith(("a half", "半")) else 0)
 
@@ -84,6 +82,8 @@ def _could_be_wall_clock(match: re.Match[str]) -> bool:
 
 def _range(match: re.Match[str], typed: str) -> Stretch | None:
     first, second = match["a"], match["b"]
+    if first.isalpha() and match.string[match.end("a")] == "-":  # "twenty-five seconds"
+        return None
     bare = not _unit_s(first) and not _unit_s(second) and ":" not in first + second
     if bare and (match.start("a") == match.start() or re.match(r" ?\w", match.string[match.end() :])):
         return None

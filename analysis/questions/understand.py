@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from analysis.questions.cameras import lift_cameras, lift_file_names
 from analysis.questions.clauses import Clause, clauses_of, is_bare
-from analysis.questions.reading import UNKNOWN
 from analysis.questions.follow_ups import carried_over
 from analysis.questions.keywords import respell
 from analysis.questions.marks import MARK, Marks
+from analysis.questions.reading import UNKNOWN
 from analysis.questions.references import match_of, pictures_meant, walk_of
 from analysis.questions.scope import Scope, files_in, scope_of, spans_in
 from analysis.questions.sought import phrase_in, plates_in
@@ -124,9 +124,9 @@ def _calls(ask: _Ask, looks: Looks) -> Iterator[_Call | AskBack]:
         yield query if isinstance(query, AskBack) else _Call(tool, {"query": query})
     else:
         yield _Call("recognize_scene", {}, "helper", "what is unusual depends on the place")
-        yield from (_Call(tool, {}, why="an open question covers every hazard") for tool in HAZARD_TOOLS.values())
-        if intent == "event" and (phrase := phrase_in(ask.text)):
-            yield _Call("detect_anomaly", {"text": phrase})
+        named = {"text": phrase} if intent == "event" and (phrase := phrase_in(ask.text)) else {}
+        for hazard, tool in HAZARD_TOOLS.items():
+            yield _Call(tool, named if hazard == "anomaly" else {}, why="an open question covers every hazard")
 
 
 def _points_to_a_reference(ask: _Ask, readable: str, looks: Looks) -> bool:

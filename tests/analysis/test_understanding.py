@@ -1,0 +1,127 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.policies.playbook import Playbook
+from analysis.questions.understand import understand
+from analysis.records import Run
+from analysis.suggestions import SUGGESTED_QUESTIONS
+from tests.analysis.world import TOOLS, World, event, looks_of
+from training.policy_eval import evaluate_policy
+
+CASE = looks_of("dock.mp4", "lobby.mp4")
+FULL_CHECK = [
+    "recognize_scene",
+    "detect_anomaly",
+    "detect_fire_smoke",
+    "detect_violence",
+    "detect_fall",
+    "detect_weapon",
+]
+
+
+def ask(question: str, world: World | None = None) -> Run:
+    world = world or World(CASE)
+    return world.run(understand(question, world.looks)).model_copy(update={"question": question})
+
+
+@pytest.mark.parametrize(("name", "least"), [("development", 0.96), ("held_out", 0.9)])
+def test_model_written_questions_take_a_valid_path(name: str, least: float) -> None:
+    report = evaluate_policy(Path(__file__).parent / "questions" / f"{name}.jsonl", Playbook(), TOOLS)
+    assert report.by_kind["all"].whole >= least, report.text()
+
+
+def test_the_shared_questions_take_a_valid_path(shared: Path) -> None:
+    report = evaluate_policy(shared / "eval" / "questions.jsonl", Playbook(), TOOLS)
+    assert report.by_kind["all"].whole >= 0.95, report.text()
+
+
+@pytest.mark.parametrize("question", ["Is anything wrong here?", "blorp the fnords", "?", "Help, he's not breathing"])
+def test_an_open_or_unknown_question_gets_the_full_check(question: str) -> None:
+    run = ask(question)
+    assert ([step.tool for step in run.steps], run.verdict, run.findings) == (FULL_CHECK, "clear", [])
+    assert run.steps[1].input == {"media": ["dock.mp4", "lobby.mp4"], "scene": "step 1"}
+
+
+def test_every_suggested_question_is_understood() -> None:
+    assert not [question for question in SUGGESTED_QUESTIONS if understand(question, CASE).guessed]
+
+
+def test_a_named_event_reaches_the_anomaly_tool() -> None:
+    assert ask("Is anyone climbing the fence at the dock?").steps[1].input["text"] == "anyone climbing the fence"
+
+
+def test_poses_are_passed_on_only_when_body_language_is_asked_about() -> None:
+    assert [step.tool for step in ask("Was there a fight?").steps] == ["detect_violence"]
+    world = World(CASE, overrides={"estimate_pose": {"status": "found"}})
+    assert ask("Is there a fight, going by their body language?", world).steps[1].input["pose"] == "step 1"
+
+
+@pytest.mark.parametrize(
+    ("question", "asked_back"),
+    [
+        ("Is there a fire on the garage camera?", '"garage camera"'),
+        ("Any smoke in the lobby or the garage?", '"garage"'),
+        ("Any fire on camera 5?", '"camera 5"'),
+        ("Check roof.mp4 for smoke", '"roof.mp4"'),
+        ("Was there a fight at 3pm?", "time of day"),
+        ("Was there a fight between 7:00 and 8:00?", "time of day"),
+        ("Any fire from 20 to 25 minutes?", "ends at 10:00"),
+        ("Any fire from 5 to 15 minutes?", "ends at 10:00"),
+        ("Is this man in the lobby?", "Add a picture"),
+    ],
+)
+def test_what_cannot_be_placed_is_asked_back(question: str, asked_back: str) -> None:
+    run = ask(question)
+    assert (run.verdict, asked_back in run.answer, bool(run.not_examined)) == ("inconclusive", True, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "checks"),
+    [
+        ("Make sure there is no fire and no weapons at the dock", {"fire_smoke dock", "weapon dock"}),
+        (
+            "Confirm there's no smoke in the lobby, nobody fell, no guns.",
+            {"fire_smoke lobby", "fall lobby", "weapon lobby"},
+        ),
+        ("I know there's no fire at the dock but is there one in the lobby?", {"fire_smoke lobby"}),
+        ("Any fire at the dock, or anywhere else?", {"fire_smoke dock", "fire_smoke lobby"}),
+        ("Someone reported a gun at the dock. Was there a fight?", {"weapon dock", "violence dock"}),
+    ],
+)
+def test_a_hazard_that_is_asked_about_is_never_dropped(question: str, checks: set[str]) -> None:
+    made = {
+        f"{check.tool.removeprefix('detect_')} {Path(check.media).stem}" for check in understand(question, CASE).checks
+    }
+    assert made == checks
+
+
+@pytest.mark.parametrize(
+    ("question", "check"),
+    [
+        ("and in the lobby?", ("detect_violence", "lobby.mp4", None)),
+        ("大厅呢？", ("detect_violence", "lobby.mp4", None)),
+        ("was anyone armed then?", ("detect_weapon", "dock.mp4", (90, 120))),
+        ("was anyone armed in the lobby then?", ("detect_weapon", "lobby.mp4", None)),
+        ("did anyone fall after that?", ("detect_fall", "dock.mp4", (90, 600))),
+        ("what about smoke?", ("detect_fire_smoke", "dock.mp4", None)),
+        ("how about the first 10 seconds?", ("detect_violence", "dock.mp4", (0, 10))),
+    ],
+)
+def test_a_follow_up_takes_what_it_leaves_unsaid_from_the_run_before(question: str, check: tuple[object, ...]) -> None:
+    earlier = ask("Was there a fight at the dock?", World(CASE, [event("violence", 100, 110, "dock.mp4")]))
+    assert [(made.tool, made.media, made.span) for made in understand(question, CASE, [earlier]).checks] == [check]
+
+
+def test_a_new_question_after_a_narrow_one_covers_the_whole_case() -> None:
+    earlier = ask("Was there a fight at the dock in the first minute?")
+    assert understand("Is there a fire?", CASE, [earlier]) == understand("Is there a fire?", CASE)
+
+
+@given(st.text(st.characters(codec="utf-8", categories=["L", "N", "P", "S"]) | st.just(" "), min_size=1, max_size=12))
+def test_a_file_of_any_name_can_be_asked_for(stem: str) -> None:
+    name = f"x{stem.replace('/', '')}.mp4"
+    request = understand(f"Is there a fire in {name}?", looks_of(name, "other.mp4"))
+    assert [(check.tool, check.media) for check in request.checks] == [("detect_fire_smoke", name)]
