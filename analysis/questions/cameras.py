@@ -89,10 +89,10 @@ def lift_cameras(text: str, looks: Looks, marks: Marks) -> str:
     camera, joint = words("camera").pattern, f"[ _-]?(?:{words('joint').pattern} ?){{0,2}}"
     term = f"(?:{_any_place().pattern}|{camera}|{words('picture').pattern}|{EDGE}(?:{typed_terms}){EDGE})"
     number = f"{NUMBER}{EDGE}(?! {words('person').pattern})"
-    run = re.compile(
-        rf"(?:{EDGE}(?P<ordinal>{'|'.join(ORDINALS)}) |第?(?P<before>{NUMBER})[号號番个])?(?P<terms>{term}(?:{joint}{term})*)"
-        rf"(?:[ _#-]{{0,2}}(?:(?:number|no\.?|nr\.?|numero|nummer) ?)?(?P<numbers>{number}(?:(?:, ?| and | or | & ){number})*))?"
-    )
+    prefix = f"{EDGE}(?P<ordinal>{'|'.join(ORDINALS)}) |第?(?P<before>{NUMBER})[号號番个]"
+    numbers = f"(?P<numbers>{number}(?:(?:, ?| and | or | & ){number})*)"
+    suffix = rf"[ _#-]{{0,2}}(?:(?:number|no\.?|nr\.?|numero|nummer) ?)?{numbers}"
+    run = re.compile(f"(?:{prefix})?(?P<terms>{term}(?:{joint}{term}){{0,4}})(?:{suffix})?")
 
     def lift(match: re.Match[str], typed: str) -> str | None:
         said = match["terms"]

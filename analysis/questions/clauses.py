@@ -11,6 +11,8 @@ from analysis.questions.reading import HAZARDS, UNKNOWN, intents_of
 from analysis.questions.text import fold, says, words
 
 _SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\S))+[.?!;。\n]*")
+_OPENING_CHARS = 200
+"""Enough of a clause to tell where it ends."""
 
 
 @dataclass(eq=False)
@@ -78,7 +80,9 @@ def _parts(sentence: str, marks: Marks) -> list[str]:
     parts: list[str] = []
     for (joint, start), (end, _) in pairwise([(0, 0), *(cut.span() for cut in cuts), (len(sentence), 0)]):
         piece = sentence[start:end]
-        if not parts or _stands_alone(piece.strip(), parts[-1].strip(), sentence[joint:start].strip(), marks):
+        if not parts or _stands_alone(
+            piece.strip(), parts[-1].strip()[:_OPENING_CHARS], sentence[joint:start].strip(), marks
+        ):
             parts.append(piece)
         else:
             parts[-1] += sentence[joint:end]

@@ -27,8 +27,8 @@ def carried_over(scope: Scope, question: str, before: Scope, run: Run, looks: Lo
         return scope
 
     # Files need not share a clock, so a time carries over only within the file that it was found in.
-    files = {file for mention in scope.mentions for file in mention.files}
-    if when and findings and files == {finding.media for finding in findings}:
+    named = {file for mention in scope.mentions for file in mention.files}
+    if when and findings and named == {finding.media for finding in findings}:
         start_s = max(0.0, min(finding.start_s for finding in findings) - MARGIN_S)
         end_s = max(finding.end_s for finding in findings) + MARGIN_S
         bounds = {"then": (start_s, end_s), "afterwards": (start_s, None), "beforehand": (0.0, end_s)}[when]

@@ -8,7 +8,7 @@ HAZARDS = ("fire", "violence", "fall", "weapon")
 ALARMS = (*HAZARDS, "open", "event")
 UNKNOWN = "unknown"
 
-PLAUSIBLE, SURE, MARGIN = 0.3, 0.65, 0.12
+PLAUSIBLE, LIKELY, SURE, MARGIN = 0.3, 0.5, 0.65, 0.12
 """A reading must be plausible, and lead by a margin every reading that would check another hazard."""
 MATCH_PRIOR = 0.12
 """A picture beside a video is mostly there to be searched for."""
@@ -22,7 +22,7 @@ def intents_of(text: str, scores: dict[str, float], alone: bool, can_match: bool
     if named := keywords_in(text) or (["plates"] if names_a_plate(text) else []):
         if named == ["event"] and best == "match" and scores[best] >= SURE:  # "the photo shows a stolen car"
             return ["match"]
-        missed = scores[best] >= SURE and best in HAZARDS and best not in named
+        missed = scores[best] >= LIKELY and best in HAZARDS and best not in named
         return [intent for intent in named if intent != "pose" or "gait" not in named] + [best] * missed
 
     rivals = [alarm for alarm in ALARMS if alarm != best and scores[alarm] > scores[best] - MARGIN]

@@ -6,9 +6,8 @@ from analysis.questions.marks import MARK
 from analysis.questions.text import fold, words
 
 MAX_PHRASE_CHARS = 200
-_PLATE = re.compile(
-    r"(?<![A-Za-z0-9])(?:[京津沪渝冀豫云辽黑湘皖鲁苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼])?[A-Z0-9]{1,8}(?:[ ·-][A-Z0-9]{1,5}){0,2}(?![A-Za-z0-9])"
-)
+_PROVINCE = "[京津沪渝冀豫云辽黑湘皖鲁苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼]"
+_PLATE = re.compile(rf"(?<![A-Za-z0-9]){_PROVINCE}?[A-Z0-9]{{1,8}}(?:[ ·-][A-Z0-9]{{1,5}}){{0,2}}(?![A-Za-z0-9])")
 _PLATE_IN_LOWER_CASE = re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{3,8}\b(?: [a-z]{3}\b(?=\W*$))?")
 _INTRODUCED = re.compile(r"(?:with|in|contain\w*|includ\w*|plate|reg|registration|partial|has|is|like|[\"'“])\W*$")
 _NOT_PLATES = re.compile(r"\b(?:ANPR|ALPR|LPR|CCTV|SUV|UK|US|EU|ID|OK|HGV|I|A|4K|4X4|1080P|720P|MP4|AK-?47|AR-?15)\b")

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -23,6 +23,7 @@ def fold(text: str) -> str:
     return "".join(map(_fold, text))
 
 
+@lru_cache(maxsize=4096)
 def _fold(character: str) -> str:
     if character in "’‘`":
         return "'"

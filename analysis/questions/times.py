@@ -28,7 +28,7 @@ def lift_times(text: str, marks: Marks) -> str:
 
         def lift(match: re.Match[str], typed: str, read: _Reader = read) -> str | None:
             stretch = read(match, typed)
-            return stretch and marks.add(stretch)
+            return marks.add(stretch) if stretch else None
 
         text = rewrite(pattern, text, lift)
     return text

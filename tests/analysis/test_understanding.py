@@ -88,6 +88,7 @@ def test_what_cannot_be_placed_is_asked_back(question: str, asked_back: str) -> 
         ),
         ("I know there's no fire at the dock but is there one in the lobby?", {"fire_smoke lobby"}),
         ("Any fire at the dock, or anywhere else?", {"fire_smoke dock", "fire_smoke lobby"}),
+        ("Is he waving something he could attack with at the dock?", {"weapon dock", "violence dock"}),
         ("Someone reported a gun at the dock. Was there a fight?", {"weapon dock", "violence dock"}),
     ],
 )
