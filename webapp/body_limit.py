@@ -18,7 +18,7 @@ Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 class BodyLimit:
     """PUT carries a whole file and needs a token, PATCH carries a chunk, and all else is a small form."""
 
-    app: Callable[[dict[str, Any], Receive, Send], Awaitable[None]]
+    app: Callable[..., Awaitable[None]]
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         if refusal := await _refusal(scope["method"], dict(scope["headers"])):

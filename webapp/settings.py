@@ -1,5 +1,6 @@
 """Django's and Celery's settings, from VTO_HOME, VTO_URL, DATABASE_URL and REDIS_URL."""
 
+import logging
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -103,11 +104,18 @@ CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "webapp.incidents.tasks.sweep", "schedule": 3600, "options": {"expires": 3600}},
 }
 
+
+def _is_not_about_health(record: logging.LogRecord) -> bool:
+    """A site that is starting answers 503 many times, and that is no fault."""
+    return record.getMessage() != "Service Unavailable: /healthz"
+
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "filters": {"not_health": {"()": "django.utils.log.CallbackFilter", "callback": _is_not_about_health}},
+    "loggers": {"django.request": {"level": "ERROR", "filters": ["not_health"]}},
 }

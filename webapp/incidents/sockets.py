@@ -83,4 +83,5 @@ def _is_same_origin(headers: dict[bytes, bytes]) -> bool:
     return origin in (settings.SITE_ORIGIN, f"http://{host}", f"https://{host}")
 
 
-sockets = CookieMiddleware(URLRouter([path("ws/cases/<uuid:case_id>/", CaseSocket.as_asgi())]))
+_route: Any = path("ws/cases/<uuid:case_id>/", CaseSocket.as_asgi())  # type: ignore[arg-type]
+sockets = CookieMiddleware(URLRouter([_route]))
