@@ -38,14 +38,16 @@ def investigate(footage: Footage, place: str | None, text: str | None, stages: S
     asked = rules_asked_for(text, rules)
     if not (rules := rules or asked):
         return Evidence(0.0, doubt="every anomaly rule is switched off")
-    setting = perceive(samples, places_in(rules), place)
+    setting = perceive(footage, places_in(rules), place)
     plan = plan_for(setting, samples.embeddings, rules, asked) if stages.planning else unplanned([*asked, *rules])
     notes = [
-        f"Setting: {setting.place}; {setting.light}; {setting.quality} picture.",
+        f"Setting: {setting}.",
         f"Plan: look for {', '.join(plan.kinds)}. Where unsure, zoom in on the movement and brighten what is dark.",
     ]
 
-    by_embeddings = EmbeddingJudge(plan, usual_margins(plan, footage.index.samples) if stages.memory else None)
+    whole_file = footage.index.samples
+    usual = usual_margins(plan.margins(whole_file.embeddings)[whole_file.rows], footage.probe.duration_s)
+    by_embeddings = EmbeddingJudge(plan, usual if stages.memory else None)
     judgements = by_embeddings.first(clips_of(samples))
     judge: Judge = by_embeddings
     if server := Server.configured():
@@ -60,7 +62,7 @@ def investigate(footage: Footage, place: str | None, text: str | None, stages: S
         settled = {first: reflection.on(first) for first in doubtful}
         judgements = [settled.get(judgement, judgement) for judgement in judgements]
         notes += reflection.notes[:MOST_REFLECTION_NOTES]
-        if len(doubtful) > MOST_REFLECTION_NOTES and (more := len(reflection.notes[MOST_REFLECTION_NOTES:])):
+        if more := len(reflection.notes[MOST_REFLECTION_NOTES:]):
             notes.append(f"{more} more reflections.")
     return evidence_of(footage, judgements, notes)
 

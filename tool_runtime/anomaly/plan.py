@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from tool_runtime.anomaly.perceive import Setting
 from tool_runtime.anomaly.rules import Rule
 from tool_runtime.vision.places import PLACES
-from tool_runtime.vision.prompts import Scores, best_fit
+from tool_runtime.vision.prompts import Scores, worded_logits
 
-WORDING = "cctv footage of {}"
+CLOSE_WORDINGS = ("cctv footage of {}",)
 """On both sides of each contrast. Without it, any grainy picture from above looks like a crime to the embedder."""
+WHOLE_WORDINGS = ("{}", *CLOSE_WORDINGS)
 BEST_RULES = 5
 PLAUSIBLE_CHANCE = 0.15
-KEEP_MARGIN = -1.0
+KEEP_MARGIN = -1.5
 """A plausible rule that some frame fits this well stays in the plan, even beyond the best five."""
 ANYONE = re.compile(r"^(?:is |was |did |does )?(?:there )?(?:any|some)(?:one|body)\b", re.IGNORECASE)
 
@@ -27,10 +28,13 @@ class Plan:
     calm: tuple[str, ...]
     """Captions of harmless pictures."""
 
-    def margins(self, embeddings: NDArray[np.float32]) -> Scores:
-        """How many logits better a rule's signs fit than anything calm: a row a picture, a column a rule."""
-        fits = [best_fit(embeddings, [WORDING.format(sign) for sign in rule.signs]) for rule in self.rules]
-        return (np.array(fits) - best_fit(embeddings, [WORDING.format(caption) for caption in self.calm])).T
+    def margins(self, embeddings: NDArray[np.float32], wordings: Sequence[str] = WHOLE_WORDINGS) -> Scores:
+        """By how many logits a rule's signs beat anything calm, less its threshold: a row a picture, a column a rule."""
+        groups = [*(rule.signs for rule in self.rules), self.calm]
+        fits = worded_logits(embeddings, [caption for group in groups for caption in group], wordings)
+        starts = np.cumsum([0, *map(len, groups[:-1])])
+        best = np.logaddexp.reduceat(fits, starts, axis=1)
+        return np.asarray(best[:, :-1] - best[:, -1:] - [rule.threshold for rule in self.rules], np.float32)
 
     @property
     def kinds(self) -> list[str]:

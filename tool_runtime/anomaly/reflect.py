@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tool_runtime.anomaly.aids import views_of
 from tool_runtime.anomaly.clips import Judge, Judgement, View
-from tool_runtime.anomaly.memory import Cases
+from tool_runtime.anomaly.memory import Case, Cases
 from tool_runtime.footage import Footage
 from tool_runtime.vision.findings import FOUND_SCORE
 
@@ -19,10 +19,12 @@ class Reflection:
         self.notes: list[str] = []
 
     def on(self, first: Judgement) -> Judgement:
-        """A settled judgement, or `first` itself once the allowance of views is spent."""
-        if self._cases and (case := self._cases.recall(first)):
-            self._note(first, f"it is like the clip at {case.clip.times_s[0]:.1f} s", case)
-            return replace(first, verdict=case.verdict, score=case.score, kind=case.kind, reason=case.reason)
+        """A settled judgement, or `first` itself if the allowance of views is spent and no case is like it."""
+        case = self._cases and self._cases.most_like(first)
+        if case and (self._views_left <= 0 or case.is_like(first.clip)):
+            last = case.applied_to(first)
+            self._note(first, f"recalled the closer look at {case.first.clip.times_s[0]:.1f} s", last)
+            return last
         if self._views_left <= 0:
             return first
 
@@ -37,7 +39,7 @@ class Reflection:
         aids = " and ".join(dict.fromkeys(aid for view in views for aid in view.aids)) or "looked again"
         self._note(first, f"{aids} in {len(views)} {'frame' if len(views) == 1 else 'frames'}", last)
         if self._cases:
-            self._cases.settled.append((first, last))
+            self._cases.settled.append(Case(first, last))
         return last
 
     def _note(self, first: Judgement, how: str, last: Judgement) -> None:

@@ -27,6 +27,12 @@ class Rule(BaseModel):
     )
     places: tuple[Phrase, ...] = Field((), max_length=50, description="Where it can happen; empty for anywhere")
     check: Phrase | None = Field(None, description="What a vision-language model should check for")
+    threshold: float = Field(
+        1.7, ge=-5, le=10, description="How many logits better than anything calm a sign must fit. Higher is quieter"
+    )
+    zoom_weight: float = Field(
+        0.3, ge=0, le=1, description="What a close view of the movement counts for, against the whole picture"
+    )
     enabled: bool = True
 
 

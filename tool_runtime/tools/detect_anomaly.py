@@ -10,6 +10,8 @@ from tool_runtime.tools.base import Arguments, Evidence, Tool
 
 if TYPE_CHECKING:
     from tool_runtime.footage import Footage
+    from tool_runtime.index.samples import Samples
+    from tool_runtime.vision.prompts import Scores
 
 
 class AnomalyArguments(Arguments):
@@ -30,6 +32,12 @@ def _place(footage: "Footage", arguments: AnomalyArguments) -> str | None:
     return next((f.label for result in scenes for f in result.findings if f.media == footage.media.name), None)
 
 
+def glance(samples: "Samples") -> "Scores":
+    from tool_runtime.anomaly.glance import glance_at
+
+    return glance_at(samples)
+
+
 def settings() -> object:
     return load_rules(), os.environ.get("VTO_VISION_URL"), os.environ.get("VTO_VISION_MODEL")
 
@@ -42,5 +50,6 @@ TOOL = Tool(
     examine=examine,
     hazard="anomaly",
     leads=("detect_violence", "detect_weapon", "detect_fall", "detect_fire_smoke"),
+    glance=glance,
     settings=settings,
 )

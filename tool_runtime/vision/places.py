@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tool_runtime.vision.prompts import Scores, logits
+from tool_runtime.vision.prompts import Scores, worded_logits
 
 PLACES = (
     "street",
@@ -49,13 +49,8 @@ PLACES = (
 WORDINGS = ("a photo of a {}.", "{}")
 
 
-def place_logits(embeddings: NDArray[np.float32], places: Sequence[str]) -> Scores:
-    """A row a picture, a column a place."""
-    return np.mean([logits(embeddings, [words.format(place) for place in places]) for words in WORDINGS], axis=0)
-
-
 def place_shares(embeddings: NDArray[np.float32], places: Sequence[str] = PLACES) -> Scores:
     """For each picture, the chance of each place, given that it is one of them."""
-    fits = place_logits(embeddings, places)
+    fits = worded_logits(embeddings, places, WORDINGS)
     shares: Scores = np.exp(fits - np.logaddexp.reduce(fits, axis=1, keepdims=True))
     return shares

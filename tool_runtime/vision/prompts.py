@@ -17,6 +17,11 @@ def logits(embeddings: NDArray[np.float32], sentences: Sequence[str]) -> Scores:
     return (model.logit_scale * embeddings @ model.embed_texts(sentences).T + model.logit_bias).astype(np.float32)
 
 
+def worded_logits(embeddings: NDArray[np.float32], phrases: Sequence[str], wordings: Sequence[str]) -> Scores:
+    """As `logits`, averaged over wordings such as "a photo of {}"."""
+    return np.mean([logits(embeddings, [words.format(phrase) for phrase in phrases]) for words in wordings], axis=0)
+
+
 def best_fit(embeddings: NDArray[np.float32], sentences: Sequence[str]) -> Scores:
     """For each picture, a smooth maximum of the sentences' logits."""
     return np.asarray(np.logaddexp.reduce(logits(embeddings, sentences), axis=1), np.float32)
