@@ -84,8 +84,19 @@ ROLES = {
     ),
 }
 
+ON_DEMAND = {
+    "describer": Role(
+        "tool_runtime.models.describer:describer",
+        (Choice("HuggingFaceTB/SmolVLM2-500M-Video-Instruct", "4cde9d208e19519c36917aa170fffc7e381aa0ad"),),
+        (*WEIGHTS, "tokenizer.json"),
+        ("smolvlm",),
+    ),
+}
+"""Large and seldom needed, so they are fetched and loaded on first use, or by name."""
+
 
 def role_named(name: str) -> Role:
-    if name not in ROLES:
-        raise InputError(f"There is no role called {name!r}. The roles are {', '.join(ROLES)}.")
-    return ROLES[name]
+    roles = ROLES | ON_DEMAND
+    if name not in roles:
+        raise InputError(f"There is no role called {name!r}. The roles are {', '.join(roles)}.")
+    return roles[name]

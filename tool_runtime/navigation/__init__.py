@@ -1,0 +1,1 @@
+"""Finding the moment in long video, and looking at it closely."""

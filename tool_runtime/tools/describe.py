@@ -1,0 +1,33 @@
+"""Ask a vision-language model what it sees."""
+
+import os
+from typing import TYPE_CHECKING
+
+from tool_runtime.models.lock import model_id
+from tool_runtime.navigation.arguments import QuestionArguments
+from tool_runtime.tools.base import Evidence, Tool
+
+if TYPE_CHECKING:
+    from tool_runtime.footage import Footage
+
+
+def examine(footage: "Footage", arguments: QuestionArguments) -> Evidence:
+    from tool_runtime.navigation.description import description
+
+    return description(footage, arguments.text)
+
+
+def settings() -> object:
+    """Which model answers. The local one is fetched only where none is served."""
+    url = os.environ.get("VTO_VISION_URL")
+    return (url, os.environ.get("VTO_VISION_MODEL")) if url else model_id("describer")
+
+
+TOOL = Tool(
+    name="describe",
+    description="Have a model describe a frame, or answer `text` about it. Its words are unchecked.",
+    subject="a description",
+    arguments=QuestionArguments,
+    examine=examine,
+    settings=settings,
+)
