@@ -1,0 +1,1 @@
+"""Finding a person or a vehicle again, by appearance or by gait."""
