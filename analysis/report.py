@@ -65,7 +65,7 @@ def _hazards(findings: list[Finding]) -> Iterator[str]:
     for label, group in by_label.items():
         places = listing((place(found.media, (found.start_s, found.end_s)) for found in group), MOST_CITED)
         strongest = max(group, key=lambda found: found.score)
-        yield f"Found {label} in {places} (score {'up to ' if group[1:] else ''}{strongest.score:.2f})."
+        yield sentence(f"{label} found in {places} (score {'up to ' if group[1:] else ''}{strongest.score:.2f})")
         if strongest.reason:
             yield sentence(strongest.reason)
 
@@ -101,7 +101,7 @@ def _ruled_out(episode: Episode, findings: list[Finding], verdict: Verdict) -> I
         for subject, wheres in places.items():
             subjects[listing(wheres, len(wheres) if places is asked else MOST_CITED)].append(subject)
         for where, names in subjects.items():
-            yield f"{opening} {listing(names)} in {where}."
+            yield f"{opening} {listing(names, last='and' if verdict == 'clear' and places is asked else 'or')} in {where}."
 
 
 def _is_within(check: Check, asked: Check, episode: Episode, findings: list[Finding]) -> bool:

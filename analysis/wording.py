@@ -24,12 +24,12 @@ def place(media: str, span: Span | None) -> str:
     return f"{media} at {start}" if start == end else f"{media} from {start} to {end}"
 
 
-def listing(items: Iterable[str], most: int = 12) -> str:
+def listing(items: Iterable[str], most: int = 12, last: str = "and") -> str:
     """Each item once: "a, b and c"."""
     shown = list(dict.fromkeys(items))
     if len(shown) > most:
         shown[most:] = [f"{len(shown) - most} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def sentence(text: str) -> str:

@@ -30,7 +30,7 @@ def test_a_hint_is_followed_when_the_question_is_about_something_else() -> None:
 def test_a_hazard_outside_the_span_asked_about_is_told_apart() -> None:
     looks = looks_of("yard.mp4", hints=[Hint(hazard="fire", score=0.8, start_s=300, end_s=320)])
     run = World(looks, [event("fire", 300, 320)]).run(Request((Check("detect_fire_smoke", "yard.mp4", (0, 10)),)))
-    assert "Found fire in yard.mp4 from 5:00 to 5:20" in run.answer
+    assert "Fire found in yard.mp4 from 5:00 to 5:20" in run.answer
     assert "No sign of fire or smoke in yard.mp4 from 0:00 to 0:10." in run.answer
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import typer
 from pydantic import BaseModel, ValidationError
 
 from tool_runtime.errors import InputError
@@ -28,7 +29,7 @@ def run_batch(
             result = failed(f"{path.name}, line {number}: {_cause(error)}")
         except InputError as error:
             result = failed(f"{path.name}, line {number}: {error}")
-        print(result.model_dump_json(exclude_none=True), flush=True)
+        typer.echo(result.model_dump_json(exclude_none=True).encode())  # UTF-8, whatever the locale
 
 
 def _cause(error: ValidationError) -> str:

@@ -50,7 +50,8 @@ def analyze(
             _analyze_batch(batch, load_policy(policy))
         elif files and ask is not None and not batch:
             run = _run(ask, files, load_policy(policy))
-            print(run.model_dump_json(exclude_none=True) if as_json else f"{run.verdict.upper()}: {run.answer}")
+            text = run.model_dump_json(exclude_none=True) if as_json else f"{run.verdict.upper()}: {run.answer}"
+            typer.echo(text.encode())  # UTF-8, whatever the locale
         else:
             raise InputError('give either FILE... --ask "QUESTION", or --batch FILE.jsonl')
     except PolicyError as error:
