@@ -13,6 +13,8 @@ from tool_runtime.results import Box
 CLIP_SAMPLES = 5
 LONGEST_STEP_S = 5.0
 """Samples further apart than this have a gap in the recording between them, which no clip crosses."""
+DOUBT_SCORE = 0.4
+"""A clip that scores this much and was never settled keeps the footage from being called clear."""
 
 Verdict = Literal["normal", "abnormal", "insufficient"]
 
@@ -55,6 +57,9 @@ class Judgement:
 class Judge(Protocol):
     def again(self, earlier: Judgement, views: list[View]) -> Judgement:
         """Judge a clip once more, given every view of it so far."""
+
+    def conclude(self, latest: Judgement) -> Judgement:
+        """The last word on a clip, when there are no more views to be had."""
 
 
 def clips_of(samples: Samples) -> list[Clip]:

@@ -1,14 +1,12 @@
 """From the clips' judgements to findings."""
 
-from tool_runtime.anomaly.clips import Judgement
+from tool_runtime.anomaly.clips import DOUBT_SCORE, Judgement
 from tool_runtime.footage import Footage
 from tool_runtime.results import Finding
 from tool_runtime.tools.base import Evidence
 from tool_runtime.vision.findings import FOUND_SCORE, findings_in
 
 JOIN_S = 8.0
-DOUBT_SCORE = 0.4
-"""A clip that scores this much and was never settled keeps the footage from being called clear."""
 
 
 def evidence_of(footage: Footage, judgements: list[Judgement], notes: list[str]) -> Evidence:

@@ -7,6 +7,7 @@ import numpy as np
 from tool_runtime.anomaly.clips import Clip, Judgement, Verdict, View
 from tool_runtime.anomaly.plan import CLOSE_WORDINGS, WHOLE_WORDINGS, Plan
 from tool_runtime.models.embedder import embedder
+from tool_runtime.vision.findings import FOUND_SCORE
 from tool_runtime.vision.prompts import Scores, calibrated, worded_logits
 
 TELLING_FRAMES = 2
@@ -43,6 +44,9 @@ class EmbeddingJudge:
         judgement = self._judgement(earlier.clip, whole, margins, UNSURE_AFTER_VIEWS)
         best = views[int(close[:, margins.argmax()].argmax())]
         return replace(judgement, moments_s=tuple(dict.fromkeys([best.at_s, *judgement.moments_s])), box=best.box)
+
+    def conclude(self, latest: Judgement) -> Judgement:
+        return replace(latest, verdict="abnormal" if latest.score >= FOUND_SCORE else "normal")
 
     def _judgement(self, clip: Clip, by_frame: Scores, margins: Scores, unsure: tuple[float, float]) -> Judgement:
         column = int(margins.argmax())

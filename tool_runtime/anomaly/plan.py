@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tool_runtime.anomaly.perceive import Setting
-from tool_runtime.anomaly.rules import Rule
+from tool_runtime.anomaly.rules import MAX_PHRASE_CHARS, Rule
 from tool_runtime.vision.places import PLACES
 from tool_runtime.vision.prompts import Scores, worded_logits
 
@@ -20,6 +20,7 @@ PLAUSIBLE_CHANCE = 0.15
 KEEP_MARGIN = -1.5
 """A plausible rule that some frame fits this well stays in the plan, even beyond the best five."""
 ANYONE = re.compile(r"^(?:is |was |did |does )?(?:there )?(?:any|some)(?:one|body)\b", re.IGNORECASE)
+FILLER = re.compile(r"^(?:(?:an?|any|the|person|signs? of) )+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Plan:
     """Captions of harmless pictures."""
 
     def margins(self, embeddings: NDArray[np.float32], wordings: Sequence[str] = WHOLE_WORDINGS) -> Scores:
-        """By how many logits a rule's signs beat anything calm, less its threshold: a row a picture, a column a rule."""
+        """How far a rule's signs beat anything calm, in logits past its threshold. A row a picture, a column a rule."""
         groups = [*(rule.signs for rule in self.rules), self.calm]
         fits = worded_logits(embeddings, [caption for group in groups for caption in group], wordings)
         starts = np.cumsum([0, *map(len, groups[:-1])])
@@ -52,12 +53,16 @@ def unplanned(rules: Sequence[Rule]) -> Plan:
 
 
 def rules_asked_for(text: str | None, rules: Sequence[Rule]) -> list[Rule]:
-    """The rules whose kind the text names, or else a new rule made from its words."""
-    phrase = ANYONE.sub("a person", (text or "").strip(" ?!.。？"))
-    if not phrase:
-        return []
-    named = [rule for rule in rules if re.search(rf"\b{re.escape(rule.kind)}\b", phrase, re.IGNORECASE)]
-    return named or [Rule(kind=phrase[:200], signs=(phrase[:200],))]
+    """The rules that the text names, and a new one made from its words if it says more than a name."""
+    phrase = ANYONE.sub("a person", (text or "").strip(" ?!.。？"))[:MAX_PHRASE_CHARS]
+    named = [rule for rule in rules if _names_of(rule).search(phrase)]
+    if not phrase.strip() or any(_names_of(rule).fullmatch(FILLER.sub("", phrase)) for rule in named):
+        return named
+    return [*named, Rule(kind=phrase, signs=(phrase,))]
+
+
+def _names_of(rule: Rule) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, (rule.kind, *rule.also_called)))})(?:e?s)?\b", re.IGNORECASE)
 
 
 def plan_for(setting: Setting, embeddings: NDArray[np.float32], rules: Sequence[Rule], asked: Sequence[Rule]) -> Plan:

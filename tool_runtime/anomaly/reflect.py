@@ -1,12 +1,9 @@
 """Reflect on clips that were judged insufficient: recall a similar case, or look again with aids."""
 
-from dataclasses import replace
-
 from tool_runtime.anomaly.aids import views_of
 from tool_runtime.anomaly.clips import Judge, Judgement, View
 from tool_runtime.anomaly.memory import Case, Cases
 from tool_runtime.footage import Footage
-from tool_runtime.vision.findings import FOUND_SCORE
 
 ROUNDS = 3
 VIEWS_A_ROUND = 2
@@ -35,15 +32,15 @@ class Reflection:
             if latest.verdict != "insufficient":
                 break
         self._views_left -= len(views)
-        last = replace(latest, verdict="abnormal" if latest.score >= FOUND_SCORE else "normal")
+        last = self._judge.conclude(latest)
         aids = " and ".join(dict.fromkeys(aid for view in views for aid in view.aids)) or "looked again"
         self._note(first, f"{aids} in {len(views)} {'frame' if len(views) == 1 else 'frames'}", last)
-        if self._cases:
+        if self._cases and last.verdict != "insufficient":
             self._cases.settled.append(Case(first, last))
         return last
 
     def _note(self, first: Judgement, how: str, last: Judgement) -> None:
-        outcome = last.kind if last.verdict == "abnormal" else "normal"
+        outcome = last.kind if last.verdict == "abnormal" else last.verdict
         self.notes.append(
             f"Reflection at {first.clip.times_s[0]:.1f} s: unsure of {first.kind} ({first.score:.2f}); "
             f"{how}; judged {outcome} ({last.score:.2f})."

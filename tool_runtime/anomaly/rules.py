@@ -11,14 +11,16 @@ from tool_runtime.errors import InputError
 from tool_runtime.home import home
 
 SHIPPED = Path(__file__).with_name("rules.json")
+MAX_PHRASE_CHARS = 200
 
-Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_PHRASE_CHARS)]
 
 
 class Rule(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     kind: Phrase = Field(description="The label of a finding, such as shoplifting. Several rules may share one")
+    also_called: tuple[Phrase, ...] = Field((), max_length=20, description="Other names that a question may use")
     signs: tuple[Phrase, ...] = Field(
         min_length=1, max_length=20, description="Captions of a picture that shows it: a person climbing a fence"
     )

@@ -11,7 +11,7 @@ import httpx
 from PIL import Image
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from tool_runtime.anomaly.clips import Judgement, Verdict, View
+from tool_runtime.anomaly.clips import DOUBT_SCORE, Judgement, Verdict, View
 from tool_runtime.anomaly.perceive import Setting
 from tool_runtime.anomaly.plan import Plan
 from tool_runtime.errors import ModelError
@@ -24,6 +24,8 @@ TIMEOUT = httpx.Timeout(300, connect=10)
 MAX_TOKENS = 200
 MAX_REASON_CHARS = 240
 RECENT_CLIPS = 5
+SCORE_RANGES = {"normal": (0.0, DOUBT_SCORE), "insufficient": (DOUBT_SCORE, 0.49), "abnormal": (FOUND_SCORE, 1.0)}
+"""Where a model's score and its verdict disagree, the verdict holds."""
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
@@ -98,6 +100,10 @@ class ServedJudge:
         )
         return self._judge(earlier, [view.rgb for view in views], [remark])
 
+    def conclude(self, latest: Judgement) -> Judgement:
+        """A model that still cannot tell is believed."""
+        return latest
+
     def _judge(self, earlier: Judgement, views: list[Rgb], remarks: list[str]) -> Judgement:
         frames = [frame.rgb for frame in self._footage.frames(earlier.clip.times_s.tolist(), SAMPLE_SIDE_PX)]
         schema = _Answer.model_json_schema()
@@ -108,11 +114,11 @@ class ServedJudge:
         except ValidationError:
             self.unreadable += 1
             return earlier
-        bounds = {"normal": (0.0, FOUND_SCORE - 0.01), "abnormal": (FOUND_SCORE, 1.0)}.get(answer.verdict, (0.0, 1.0))
+        least, most = SCORE_RANGES[answer.verdict]
         return replace(
             earlier,
             verdict=answer.verdict,
-            score=min(max(answer.score, bounds[0]), bounds[1]),
+            score=min(max(answer.score, least), most),
             kind=answer.kind if answer.kind in self._plan.kinds else "unusual event",
             reason=" ".join(answer.reason.split())[:MAX_REASON_CHARS],
         )

@@ -48,6 +48,10 @@ HARMLESS = (
     "a field with trees",
     "cctv footage of a street",
     "cctv footage of a room",
+    "cctv footage of people",
+    "cctv footage of a fight",
+    "cctv footage of a yard at night",
+    "cctv footage of an accident",
     "a car crash",
     "a blurry photo",
     "a shop",
@@ -62,9 +66,9 @@ HARMLESS = (
 UNNAMED_FIT = -7.0
 """Stands for every harmless thing that is not listed, so that fire never wins because nothing fits at all."""
 
-FRAME_MARGIN = 1.0
+FRAME_MARGIN = 0.4
 """A whole frame scores 0.5 when fire or smoke fits it this many logits better than anything harmless."""
-CROP_MARGIN = 2.0
+CROP_MARGIN = 1.0
 """Crops are chosen for looking like fire, and lack context, so they must do better."""
 FLAME_LEAD = 0.5
 """Flames show where the fire sentences lead the smoke sentences by this much."""

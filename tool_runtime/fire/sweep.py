@@ -20,7 +20,7 @@ LEAST_ZOOM_SIDE = 0.25
 LARGEST_ZOOM_AREA = 0.6
 GLOW_BONUS = 1.5
 """In logits, added to a sample's suspicion when the change in it is flame-coloured."""
-LEAST_SUSPICION = 1.0
+LEAST_SUSPICION = 0.7
 
 
 @dataclass(frozen=True)
