@@ -17,9 +17,9 @@ def examine(footage: "Footage", arguments: Arguments) -> Evidence:
 
 
 def glance(samples: "Samples") -> "Scores":
-    from tool_runtime.vision.fall_words import WHOLE_FRAME
+    from tool_runtime.vision.fall_words import LYING
 
-    return WHOLE_FRAME.scores(samples.embeddings)[samples.rows]
+    return LYING.scores(samples.embeddings)[samples.rows]
 
 
 TOOL = Tool(

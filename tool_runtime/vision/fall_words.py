@@ -24,5 +24,14 @@ UP = (
     "a blurry picture",
 )
 
-WHOLE_FRAME = Contrast(DOWN, UP, threshold=3.0)
-CLOSE_UP = Contrast(DOWN, UP, threshold=2.5)
+LYING = Contrast(DOWN, UP, threshold=2.0)
+IN_BED = Contrast(("a person lying on a bed", "a person lying on a sofa"), DOWN[:2])
+ON_PURPOSE = Contrast(
+    (
+        "a person doing push-ups",
+        "a person exercising on the floor",
+        "a person sitting on the floor",
+        "a person kneeling",
+    ),
+    DOWN,
+)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tool_runtime.footage import Footage
 from tool_runtime.index.plan import shortcuts
@@ -16,12 +17,12 @@ from tool_runtime.vision.detections import whole_pixels
 from tool_runtime.vision.fight_signs import Signs, signs_in
 from tool_runtime.vision.fight_words import WHOLE_FRAME
 from tool_runtime.vision.findings import findings_in, peak_of, timeline_of
-from tool_runtime.vision.moments import moments
+from tool_runtime.vision.moments import new_moments
 from tool_runtime.vision.people import Person, people_at
 from tool_runtime.vision.prompts import calibrated
 
 WINDOW_S = 2.0
-WEIGHTS = (0.92, 0.71, 0.57)
+WEIGHTS = [0.92, 0.71, 0.57]
 BIAS = 1.8
 """Logistic regression on `Signs.features`, from scripts/fit/violence.py."""
 
@@ -52,7 +53,7 @@ def fights_in(footage: Footage) -> Evidence:
         return _evidence(footage, [_judge_still(footage, 0.0)], [])
     samples = footage.samples
     margins = WHOLE_FRAME.margins(samples.embeddings)[samples.rows]
-    windows = _windows(footage)
+    windows = windows_of(footage)
     chosen = _worth_judging(footage, windows, margins)
     judgements = [_corroborated(footage, window) for window in chosen]
     middles_s = np.array([sum(window) / 2 for window in sorted(set(windows) - set(chosen))])
@@ -60,7 +61,7 @@ def fights_in(footage: Footage) -> Evidence:
     return _evidence(footage, judgements, timeline_of(middles_s, calm))
 
 
-def _windows(footage: Footage) -> list[Span]:
+def windows_of(footage: Footage) -> list[Span]:
     """They cover the span, and reach outside one that is too short to show a fight."""
     start_s, end_s = footage.span
     if end_s - start_s <= WINDOW_S * 1.25:
@@ -74,7 +75,7 @@ def _window_at(footage: Footage, middle_s: float) -> Span:
     return start_s, min(start_s + WINDOW_S, footage.probe.duration_s)
 
 
-def _worth_judging(footage: Footage, windows: list[Span], margins: np.ndarray) -> list[Span]:
+def _worth_judging(footage: Footage, windows: list[Span], margins: NDArray[np.float32]) -> list[Span]:
     """Windows where something moves, and either the frame looks violent or two people are within reach."""
     if not shortcuts():
         return windows
@@ -88,7 +89,7 @@ def _worth_judging(footage: Footage, windows: list[Span], margins: np.ndarray) -
     chosen = moving & (suspicion >= SUSPECT_MARGIN)
     chosen[np.lexsort((-suspicion, ~moving))[:ALWAYS_JUDGED]] = True
     if (moving & ~chosen).any():
-        for at_s, people in people_at(footage, moments(samples)).items():
+        for at_s, people in people_at(footage, new_moments(footage)).items():
             if _within_reach([person.box for person in people]) is not None:
                 chosen |= moving & (starts_s - COMPANY_S < at_s) & (at_s < ends_s + COMPANY_S)
     return [window for window, take in zip(windows, chosen, strict=True) if take or _posed_pair(footage, window)]

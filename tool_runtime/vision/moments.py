@@ -3,37 +3,61 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tool_runtime.footage import Footage
+from tool_runtime.index.change import cells_of, changed
 from tool_runtime.index.plan import shortcuts
-from tool_runtime.index.samples import Samples
+from tool_runtime.index.samples import SAMPLE_SIDE_PX, Samples
 
 MOMENTS_WANTED = 12
 DENSEST_S = 1.0
-SPARSEST_S = 6.0
-"""While anything moves, looks are never further apart than this."""
+SPARSEST_S = 5.0
+"""While anything moves, looks come about this often, or oftener where there is little to look at."""
 SLACK_S = 0.05
 SUSPECTS_APART_S = 3.0
 
 
 def moments(samples: Samples, sparsest_s: float = SPARSEST_S, wanted: int = MOMENTS_WANTED) -> list[float]:
-    """The first sample, samples spread over the time when something moves, and the one where it all comes to rest.
+    """Samples spread over each stretch of movement, however brief, and each still picture that the index embedded."""
+    moving, still = _places(samples, sparsest_s, wanted)
+    return [float(samples.times_s[place]) for place in sorted(moving | still)]
 
-    A picture that has not changed since it was looked at needs no second look.
-    """
+
+def new_moments(footage: Footage, sparsest_s: float = SPARSEST_S, wanted: int = MOMENTS_WANTED) -> list[float]:
+    """`moments`, less each still picture that is the same as the last one: an empty room needs one look."""
+    times_s = footage.samples.times_s
+    moving, still = _places(footage.samples, sparsest_s, wanted)
+    chosen = {float(times_s[place]) for place in moving}
+    thumbnails = footage.per_frame(
+        ("cells",),
+        times_s[sorted(still)],
+        SAMPLE_SIDE_PX,
+        lambda frames: ({"cells": cells_of(frame.rgb)} for frame in frames),
+    )
+    last = None
+    for at_s, thumbnail in thumbnails.items():
+        if last is None or changed(last, thumbnail["cells"]).any():
+            chosen.add(at_s)
+            last = thumbnail["cells"]
+    return sorted(chosen)
+
+
+def _places(samples: Samples, sparsest_s: float, wanted: int) -> tuple[set[int], set[int]]:
     times_s = samples.times_s
     if not shortcuts():
-        return [float(at_s) for at_s in times_s]
-    changed = (samples.activity > 0) | (np.diff(samples.rows, prepend=-1) != 0)
-    busy_s = float(np.diff(times_s)[changed[1:]].sum())
+        return set(range(len(times_s))), set()
+    busy = np.flatnonzero(samples.activity[1:] > 0) + 1
+    busy_s = float((times_s[busy] - times_s[busy - 1]).sum())
     every_s = float(np.clip(busy_s / wanted, min(DENSEST_S, sparsest_s), sparsest_s))
-    comes_to_rest = changed & ~np.append(changed[1:], False)
-    chosen = [float(times_s[0])]
-    waited_s = 0.0
-    for place in np.flatnonzero(changed[1:]) + 1:
-        waited_s += times_s[place] - times_s[place - 1]
-        if waited_s >= every_s - SLACK_S or comes_to_rest[place]:
-            chosen.append(float(times_s[place]))
-            waited_s = 0.0
-    return chosen
+    still = set(np.flatnonzero((np.diff(samples.rows, prepend=-1) != 0) & (samples.activity == 0)).tolist()) | {0}
+    moving: set[int] = set()
+    for run in np.split(busy, np.flatnonzero(np.diff(busy) > 1) + 1) if busy.size else []:
+        still.add(int(run[-1]))  # the last change leaves the picture as it then stays
+        if run.size > 1:
+            start_s, end_s = times_s[run[0] - 1], times_s[run[-1]]
+            count = max(1, round((end_s - start_s) / every_s) - 1)
+            marks_s = np.linspace(start_s, end_s, count + 2)[1:-1]
+            moving |= set(run[np.searchsorted(times_s[run], marks_s - SLACK_S).clip(max=run.size - 2)].tolist())
+    return moving, still
 
 
 def suspect_moments(samples: Samples, suspicion: NDArray[np.float32], least: float) -> list[float]:

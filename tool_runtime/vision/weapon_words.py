@@ -39,15 +39,23 @@ SURROUNDINGS = (
     "a motorcycle",
     "a shop counter",
     "a face",
+    "a person riding a motorcycle",
+    "a person riding a bicycle",
+    "a blurry photo of a person",
+    "a dark blurry shape",
+    "customers in a shop",
+    "people standing in a shop",
+    "a person working",
+    "people fighting",
 )
-GLANCE_MARGIN = 1.0
+GLANCE_MARGIN = 0.5
 
 
 def holding(weapons: Sequence[str] = WEAPONS) -> Contrast:
     """What is asked about is never also counted as harmless."""
     harmless = [thing for thing in HARMLESS if not any(thing.split()[-1] in weapon.split() for weapon in weapons)]
     return Contrast(
-        tuple(f"a person holding a {weapon}" for weapon in weapons),
+        (*(f"a person holding a {weapon}" for weapon in weapons), "a hand holding a gun", "a hand holding a knife"),
         (*(f"a person holding {thing}" for thing in harmless), *SURROUNDINGS),
         threshold=GLANCE_MARGIN,
     )

@@ -1,4 +1,4 @@
-"""Find weapons: look closely at each person and at their hands, then check that it shows in nearby frames."""
+"""Find weapons: look closely at each person's hands, then check that it shows in nearby frames."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,26 +14,28 @@ from tool_runtime.vision.crops import Edges, square_around, square_at
 from tool_runtime.vision.detections import whole_pixels
 from tool_runtime.vision.findings import findings_in, peak_of
 from tool_runtime.vision.grounded import grounded
-from tool_runtime.vision.moments import SPARSEST_S, moments, suspect_moments
+from tool_runtime.vision.moments import SPARSEST_S, new_moments, suspect_moments
 from tool_runtime.vision.people import BODY_MARGIN, Person, embed_parts, people_at
 from tool_runtime.vision.poses import keypoints_of
 from tool_runtime.vision.prompts import calibrated, logits
 from tool_runtime.vision.weapon_words import WEAPONS, holding
 
-FOUND_MARGIN = -1.0
-VIDEO_CAUTION = 1.0
+FOUND_MARGIN = -2.3
+VIDEO_CAUTION = 1.5
 """A video gives many chances of a fluke, so it takes this much more."""
 MARGIN_WIDTH = 1.2
 SCENE_WEIGHT = 0.4
-SUSPECT_MARGIN = -0.5
+WHOLE_FRAME_PENALTY = 0.5
+SUSPECT_MARGIN = -1.5
 """A whole frame that looks this armed is always looked at closely."""
 NEARBY_S = 0.4
 MOST_PEOPLE = 6
 LEAST_PERSON_PX = 40
-LEAST_PERSON_FOR_HANDS_PX = 64
+LEAST_PERSON_FOR_HANDS_PX = 80
 HAND_SIDE = 0.4
 """Of the person's length."""
 LEAST_HAND_SIDE_PX = 48
+HANDS_TOGETHER = 0.25
 BEYOND_WRIST = 0.35
 """Of the forearm's length."""
 
@@ -51,7 +53,7 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
     weapons = list(dict.fromkeys([*WEAPONS, *(words for words in named if words.removesuffix("s") != "weapon")]))
     samples = footage.samples
     suspicion = holding(weapons).margins(samples.embeddings)
-    looks = _looks(footage, [*moments(samples), *suspect_moments(samples, suspicion, SUSPECT_MARGIN)], weapons)
+    looks = _looks(footage, [*new_moments(footage), *suspect_moments(samples, suspicion, SUSPECT_MARGIN)], weapons)
     if footage.probe.kind == "video":
         looks = [_confirmed(footage, look, weapons) for look in looks]
     by_time = {look.at_s: look for look in looks}
@@ -78,17 +80,19 @@ def _looks(footage: Footage, times_s: Iterable[float], weapons: Sequence[str]) -
     contrast = holding(weapons)
     seen = people_at(footage, times_s)
     people = [p for found in seen.values() for p in found[:MOST_PEOPLE] if p.length_px >= LEAST_PERSON_PX]
-    parts = _bodies_and_hands(footage, people)
+    parts = _hands(footage, people)
     part_vectors = embed_parts(footage, parts)
     looks = []
     for at_s, whole in _whole_frames(footage, seen).items():
         rows = [row for row, part in enumerate(parts) if part[0] == at_s]
         vectors = np.vstack([whole, part_vectors[rows]])
         margins = contrast.margins(vectors)
+        scene = SCENE_WEIGHT * margins[0]
+        margins[0] -= WHOLE_FRAME_PENALTY
         best = int(margins.argmax())
-        label = weapons[int(logits(vectors[[best]], contrast.positive).argmax())]
+        label = weapons[int(logits(vectors[[best]], contrast.positive[: len(weapons)]).argmax())]
         box = parts[rows[int(margins[1:].argmax())]][1] if rows else None
-        looks.append(Look(at_s, float(margins[best] + SCENE_WEIGHT * margins[0]), label, box))
+        looks.append(Look(at_s, float(margins[best] + scene), label, box))
     return _with_grounding(footage, looks, weapons) if grounder().draws_tight_boxes else looks
 
 
@@ -99,13 +103,16 @@ def _whole_frames(footage: Footage, times_s: Iterable[float]) -> dict[float, NDA
     return {at_s: known[at_s] for at_s in times_s if at_s in known}
 
 
-def _bodies_and_hands(footage: Footage, people: Sequence[Person]) -> list[tuple[float, Edges]]:
+def _hands(footage: Footage, people: Sequence[Person]) -> list[tuple[float, Edges]]:
+    """A square round each hand, or round the whole of someone too small for that."""
     full_wh = (footage.probe.width, footage.probe.height)
-    parts = [(person.at_s, square_around(person.box, BODY_MARGIN, full_wh)) for person in people]
     near = [person for person in people if person.length_px >= LEAST_PERSON_FOR_HANDS_PX]
+    parts = [(far.at_s, square_around(far.box, BODY_MARGIN, full_wh)) for far in people if far not in near]
     for person, points in zip(near, keypoints_of(footage, near), strict=True):
         side_px = max(HAND_SIDE * person.length_px, LEAST_HAND_SIDE_PX)
         hands = points[WRISTS, :2] + BEYOND_WRIST * (points[WRISTS, :2] - points[ELBOWS, :2])
+        if np.linalg.norm(hands[0] - hands[1]) < HANDS_TOGETHER * side_px:
+            hands = hands.mean(axis=0, keepdims=True)
         parts += [(person.at_s, square_at(hand, side_px, full_wh)) for hand in hands]
     return parts
 
