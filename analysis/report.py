@@ -11,7 +11,7 @@ from analysis.request import HAZARD_TOOLS, Check
 from analysis.verdict import findings_of, not_examined, reported_steps, verdict_of
 from analysis.wording import clock, listing, place, sentence
 from tool_runtime.results import Finding, FirstLook, Unexamined
-from tool_runtime.spans import overlap
+from tool_runtime.spans import merge, overlap
 
 MOST_CITED = 4
 """For each kind of finding or gap. The run holds them all."""
@@ -63,7 +63,12 @@ def _hazards(findings: list[Finding]) -> Iterator[str]:
         if finding.hazard:
             by_label[finding.label].append(finding)
     for label, group in by_label.items():
-        places = listing((place(found.media, (found.start_s, found.end_s)) for found in group), MOST_CITED)
+        cited = [
+            place(media, span)
+            for media in dict.fromkeys(found.media for found in group)
+            for span in merge((found.start_s, found.end_s) for found in group if found.media == media)
+        ]
+        places = listing(cited, MOST_CITED)
         strongest = max(group, key=lambda found: found.score)
         yield sentence(f"{label} found in {places} (score {'up to ' if group[1:] else ''}{strongest.score:.2f})")
         if strongest.reason:
@@ -93,15 +98,18 @@ def _ruled_out(episode: Episode, findings: list[Finding], verdict: Verdict) -> I
             asked[subject].append(where)
         elif not any(_is_within(check, other, episode, findings) for other in episode.request.checks):
             followed[subject].append(where)
-    for places, opening in (
-        (asked, "Clear of" if verdict == "clear" else "No sign of"),
-        (followed, "Also checked, with no sign of"),
-    ):
-        subjects: defaultdict[str, list[str]] = defaultdict(list)
-        for subject, wheres in places.items():
-            subjects[listing(wheres, len(wheres) if places is asked else MOST_CITED)].append(subject)
-        for where, names in subjects.items():
-            yield f"{opening} {listing(names, last='and' if verdict == 'clear' and places is asked else 'or')} in {where}."
+    opening, last = ("Clear of", "and") if verdict == "clear" else ("No sign of", "or")
+    yield from _by_place(asked, opening, last, most=None)
+    yield from _by_place(followed, "Also checked, with no sign of", "or", most=MOST_CITED)
+
+
+def _by_place(places: dict[str, list[str]], opening: str, last: str, most: int | None) -> Iterator[str]:
+    """One sentence for the subjects that share their places."""
+    subjects: defaultdict[str, list[str]] = defaultdict(list)
+    for subject, wheres in places.items():
+        subjects[listing(wheres, most or len(wheres))].append(subject)
+    for where, names in subjects.items():
+        yield f"{opening} {listing(names, last=last)} in {where}."
 
 
 def _is_within(check: Check, asked: Check, episode: Episode, findings: list[Finding]) -> bool:

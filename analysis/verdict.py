@@ -32,15 +32,16 @@ def findings_of(episode: Episode) -> list[Finding]:
     found = [finding for step in reported_steps(episode) for finding in step.result.findings]
     hazards: list[Finding] = []
     for finding in sorted(found, key=lambda finding: (finding.media, finding.start_s, -finding.end_s)):
-        same = (other for other in hazards if (other.media, other.label) == (finding.media, finding.label))
-        if finding.hazard and not any(_contains(other, finding) for other in same):
+        if finding.hazard and not any(_repeats(finding, other) for other in hazards):
             hazards.append(finding)
     return hazards + [finding for finding in found if not finding.hazard]
 
 
-def _contains(outer: Finding, inner: Finding) -> bool:
+def _repeats(inner: Finding, outer: Finding) -> bool:
+    """`outer` starts no later than `inner`."""
+    alike = (outer.media, outer.hazard, outer.label) == (inner.media, inner.hazard, inner.label)
     elsewhere_in_frame = outer.at_s == inner.at_s and outer.box != inner.box
-    return outer.end_s >= inner.end_s and not elsewhere_in_frame
+    return alike and outer.end_s >= inner.end_s and not elsewhere_in_frame
 
 
 def not_examined(episode: Episode) -> list[Unexamined]:

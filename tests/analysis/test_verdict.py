@@ -91,6 +91,13 @@ def test_a_hazard_that_two_steps_saw_is_cited_once() -> None:
     assert [(found.start_s, found.end_s) for found in run.findings] == [(20, 30)]
 
 
+def test_a_fire_that_the_anomaly_tool_also_saw_is_not_reported_as_absent() -> None:
+    events = [event("anomaly", 0, 60).model_copy(update={"label": "fire"}), event("fire", 20, 30)]
+    run = World(events=events).run(asking("detect_anomaly", "detect_fire_smoke"))
+    assert run.answer.startswith("Fire found in yard.mp4 from 0:00 to 1:00 (score")
+    assert "no sign" not in run.answer.lower()
+
+
 def test_mistakes_become_observations_and_can_be_mended() -> None:
     turns = ["um", call("no_such_tool"), call("detect_fire_smoke", colour=1), *[call("detect_fire_smoke")] * 2]
     run = World().run(FIRE, Scripted(turns))
