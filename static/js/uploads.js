@@ -7,6 +7,7 @@ const LEAST_CHUNK = 256 * 2 ** 10;
 const MOST_CHUNK = 16 * 2 ** 20;
 const CHUNK_MS = 2000;
 const LONGEST_PAUSE_MS = 8000;
+const FAULTS_BEFORE_SAYING = 4;
 
 export class Uploads {
   /** The ids of the files that this page is sending, or has yet to. */
@@ -44,10 +45,12 @@ export class Uploads {
     let upload = null;
     for (let faults = 0; !upload || upload.state === "uploading"; ) {
       try {
-        upload = upload ? await this.#sendChunk(file, upload) : await api("GET", `/files/${id}`);
+        upload ??= await api("GET", `/files/${id}`);
+        if (upload.state === "uploading") upload = await this.#sendChunk(file, upload);
         faults = 0;
       } catch (error) {
         if (!(error.status === 0 || error.status === 409 || error.status >= 500)) throw error;
+        if (faults === FAULTS_BEFORE_SAYING) showProblem(`${file.name}: ${error.message} The upload keeps trying.`);
         upload = null;
         this.#chunk = LEAST_CHUNK;
         await new Promise((resolve) => setTimeout(resolve, Math.min(1000 * 2 ** faults++, LONGEST_PAUSE_MS)));
