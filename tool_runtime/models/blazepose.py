@@ -88,7 +88,7 @@ class BlazePose(PoseEstimator):
             for _ in range(CAREFUL_PASSES if careful else 1):
                 attempt = self._attempt(small, attempt.better_square(), inner)
                 attempts.append(attempt)
-            if not careful and attempt.fit >= GOOD_FIT:
+            if not careful and attempt.fit >= GOOD_FIT and square.turn_rad <= 0:  # who lies may lie either way
                 break
         best = max(attempts, key=lambda attempt: attempt.fit)
         keypoints = _consensus(attempts, inner)

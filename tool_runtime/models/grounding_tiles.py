@@ -13,7 +13,7 @@ from tool_runtime.models.grounding import Grounder
 from tool_runtime.models.lock import pinned
 from tool_runtime.models.sources import Pin
 
-FOUND_LOGIT = -5.5
+FOUND_LOGIT = -4.5
 LOGIT_WIDTH = 1.2
 TIGHTER_BONUS = 1.0
 """A tile replaces the picture that it was cut from unless it fits this much worse."""
@@ -31,7 +31,7 @@ class TileGrounder(Grounder):
         self._embedder = embedder() if pin == pinned("embedder") else Embedder(pin)
 
     def find(self, picture: Picture, phrases: Sequence[str]) -> Detections:
-        texts = self._embedder.embed_texts([f"a photo of {phrase}." for phrase in phrases])
+        texts = self._embedder.embed_texts([f"a photo of a {phrase}." for phrase in phrases])
         seen: dict[tuple[int, ...], NDArray[np.float32]] = {}
 
         def logits(tiles: list[tuple[int, ...]]) -> NDArray[np.float32]:
