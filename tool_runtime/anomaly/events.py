@@ -17,7 +17,7 @@ def evidence_of(footage: Footage, judgements: list[Judgement], notes: list[str])
     unsettled = [j for j in judgements if j.verdict == "insufficient" and DOUBT_SCORE <= j.score < FOUND_SCORE]
     worst = max(unsettled, key=lambda judgement: judgement.score, default=None)
     doubt = worst and f"possible {worst.kind} at {worst.moments_s[0]:.1f} s could not be settled"
-    return Evidence(max(judgement.score for judgement in judgements), findings, timeline, doubt, notes=notes)
+    return Evidence(max(judgement.score for judgement in judgements), findings, timeline, doubt=doubt, notes=notes)
 
 
 def _explained(run: Finding, judgements: list[Judgement]) -> Finding:
