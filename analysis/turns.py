@@ -14,6 +14,7 @@ MALFORMED = "malformed_call"
 """Stands for the tool in a turn that could not be read. The thought holds what was written."""
 MAX_THOUGHT_CHARS = 1000
 
+_FIRST_KEYS = {"media": 0, "start_s": 1, "end_s": 2}
 _KEYWORD = re.compile(r"^[ \t]*(Action|Final Answer):", re.MULTILINE)
 _CALL = re.compile(r"[ \t]*([\w.-]{1,64})\s*\n\s*Action Input:\s*")
 _OPENING = re.compile(r"^(?:Thought: ?)?(?:Do I need to use a tool\? Yes\b\.? ?)?")
@@ -22,7 +23,9 @@ _OPENING = re.compile(r"^(?:Thought: ?)?(?:Do I need to use a tool\? Yes\b\.? ?)
 def render_call(call: Decision | Step) -> str:
     if call.tool == MALFORMED:
         return plain(call.thought)
-    return f"{YES}{plain(call.thought)}\nAction: {plain(call.tool)}\nAction Input: {quoted(call.input)}"
+    # One order, whatever a store did to the keys, so that a resumed run and training see the same tokens.
+    ordered = dict(sorted(call.input.items(), key=lambda pair: (_FIRST_KEYS.get(pair[0], 3), pair[0])))
+    return f"{YES}{plain(call.thought)}\nAction: {plain(call.tool)}\nAction Input: {quoted(ordered)}"
 
 
 def render_answer(answer: str) -> str:

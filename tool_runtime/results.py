@@ -71,8 +71,6 @@ class ToolResult(BaseModel):
     examined: dict[str, list[Span]] = {}
     not_examined: list[Unexamined] = []
     models: dict[str, str] = {}
-    notes: list[str] = []
-    """How the tool went about it, such as the anomaly tool's plan and reflections."""
 
 
 class Probe(BaseModel):

@@ -23,8 +23,8 @@ def _as_if_large(monkeypatch):
 def quiet_video(folder, event, key_every_s=2):
     """Two minutes of one noisy picture, with an orange patch on it during `event`."""
     patch = f"drawbox=40:60:120:90:orange:fill:enable='between(t,{event[0]},{event[1]})'"
-    still = ("-loop", 1, "-r", 10, "-i", people_picture(folder / "scene.png"))
-    picture = f"scale=320:180,noise=alls=4:allf=t,{patch}"
+    still = ("-r", 10, "-i", people_picture(folder / "scene.png"))
+    picture = f"scale=320:180,format=yuv420p,loop=-1:1,noise=alls=4:allf=t,{patch}"
     ffmpeg(*still, "-vf", picture, *RECORDER.split(), "-g", key_every_s * 10, folder / "quiet.mp4")
     return Media.from_path(folder / "quiet.mp4")
 

@@ -9,6 +9,7 @@ import pytest
 from tests.footage import fire_clip, people_clip
 from tests.media.numbered import ffmpeg
 from tool_runtime.media.source import library_of
+from tool_runtime.tools.base import Evidence
 from tool_runtime.tools.registry import tools
 from tool_runtime.tools.runner import run_tool
 
@@ -69,6 +70,16 @@ def test_a_tool_that_breaks_fails_instead_of_finding_nothing(library, monkeypatc
     monkeypatch.setitem(tools(), "broken", dataclasses.replace(tools()[FIRE], name="broken", examine=lambda *_: 1 / 0))
     result = run_tool("broken", {"media": "calm.mp4"}, library)
     assert (result.status, result.examined) == ("failed", {})
+
+
+def test_a_finding_in_one_file_does_not_hide_the_doubt_about_another(library, monkeypatch):
+    def examine(footage, arguments):
+        sure = footage.media.name == "fire.mp4"
+        return tools()[FIRE].examine(footage, arguments) if sure else Evidence(0.4, doubt="it is too hazy")
+
+    monkeypatch.setitem(tools(), "unsure", dataclasses.replace(tools()[FIRE], name="unsure", examine=examine))
+    result = run_tool("unsure", {"media": ["calm.mp4", "fire.mp4"]}, library)
+    assert [(u.media, u.why) for u in result.not_examined] == [("calm.mp4", "it is too hazy")]
 
 
 def test_listing_the_tools_imports_no_model_library():

@@ -51,7 +51,6 @@ class Evidence:
     findings: list[Finding] = field(default_factory=list)
     timeline: list[tuple[float, float]] = field(default_factory=list)
     candidates: list[Finding] | None = None
-    notes: list[str] = field(default_factory=list)
     doubt: str | None = None
     """Why finding nothing does not settle the question."""
     notes: list[str] = field(default_factory=list)

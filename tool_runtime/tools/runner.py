@@ -20,7 +20,7 @@ from tool_runtime.index.load import index_of
 from tool_runtime.index.plan import shortcuts
 from tool_runtime.media.source import Library, Media
 from tool_runtime.models.lock import model_id
-from tool_runtime.results import Status, ToolResult
+from tool_runtime.results import Status, ToolResult, Unexamined
 from tool_runtime.spans import overlap, subtract
 from tool_runtime.tools.base import Arguments, Tool
 from tool_runtime.tools.registry import tools
@@ -137,6 +137,14 @@ def _joined(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
         examined={media: spans for result in results for media, spans in result.examined.items()},
         not_examined=[stretch for result in results for stretch in result.not_examined],
     )
+    if joined.status == "found":  # a finding in one file must not hide the doubt about another
+        joined.not_examined += [
+            Unexamined(media=media, start_s=start_s, end_s=end_s, what=tool.subject, why=result.summary)
+            for result in results
+            if result.status == "inconclusive" and result.summary
+            for media, spans in result.examined.items()
+            for start_s, end_s in spans
+        ]
     joined.summary = summary_of(tool, joined, [result.summary for result in results])
     return joined
 

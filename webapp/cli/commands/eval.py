@@ -42,4 +42,4 @@ def policy(
     from training.policy_eval import evaluate_policy
 
     scores = evaluate_policy(questions, load_policy(spec))
-    print(scores.model_dump_json() if as_json else scores)
+    print(scores.model_dump_json() if as_json else scores.text())
