@@ -1,5 +1,6 @@
 """One part of one frame, as it was recorded or enhanced."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +26,10 @@ SURROUNDINGS = 1.3
 LOOSE_SURROUNDINGS = 1.8
 """A box that is not the detector's may cut through its subject."""
 CENTRE: Region = (0.25, 0.25, 0.75, 0.75)
+PART_OF_PICTURE = re.compile(
+    r"(?=.*(?:top|upper|bottom|lower|left|right|middle|cent))"
+    r"(?:\b(?:the|top|upper|bottom|lower|left|right|middle|centre|center|corner|side|of|picture|frame)\b\W*)+"
+)
 LARGEST_CHANGE_AREA = 0.4
 LEAST_ZOOM_SIDE = 0.25
 DARK_LEVEL = 90
@@ -33,8 +38,8 @@ GRAINY_LEVEL = 2.0
 
 def zoom(footage: Footage, arguments: BoxArguments) -> Evidence:
     name = footage.media.name
-    if arguments.box or not arguments.text:
-        look, what = _pointed_at(footage, arguments) or _busiest(footage)
+    if (pointed := _pointed_at(footage, arguments)) or not arguments.text:
+        look, what = pointed or _busiest(footage)
         crop, label, remark = look.box, "zoomed view", None
     else:
         sought = _sought(footage, arguments.text)
@@ -82,9 +87,16 @@ def _needs(rgb: Rgb) -> list[Enhancement]:
 
 
 def _pointed_at(footage: Footage, arguments: BoxArguments) -> tuple[Look, str] | None:
-    if arguments.box is None:
+    """By a box, or by words such as "top left corner"."""
+    full_wh, words = (footage.probe.width, footage.probe.height), (arguments.text or "").strip().lower()
+    if arguments.box:
+        box = within_picture(whole_pixels(arguments.box), full_wh)
+    elif PART_OF_PICTURE.fullmatch(words):
+        left = 0.0 if "left" in words else 0.5 if "right" in words else 0.25
+        top = 0.0 if re.search("top|upper", words) else 0.5 if re.search("bottom|lower", words) else 0.25
+        box = whole_pixels(np.multiply((left, top, left + 0.5, top + 0.5), full_wh * 2))
+    else:
         return None
-    box = within_picture(whole_pixels(arguments.box), (footage.probe.width, footage.probe.height))
     return Look(footage.snap(footage.span[:1])[0], 1.0, box), "the part asked for"
 
 

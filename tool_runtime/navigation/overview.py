@@ -17,6 +17,8 @@ from tool_runtime.vision.findings import JOIN_S, timeline_of
 SHEET_MOMENTS = 9
 MOST_LISTED = 4
 SURE_CONFIDENCE = 0.8
+SAME_VIEW_COSINE = 0.95
+"""The index measures no activity across the joins of its parts, so there the embeddings must tell."""
 INTEREST_WEIGHT = 3.0
 """The most interesting frame counts as this much further from those already chosen than it is."""
 
@@ -49,7 +51,9 @@ def key_moments(footage: Footage, text: str | None, count: int) -> list[float]:
 
 def _movements(footage: Footage) -> list[Finding]:
     times_s, activity = footage.samples.times_s.clip(*footage.span), footage.samples.activity
-    moving = np.flatnonzero(activity > 0)
+    vectors = footage.samples.embeddings[footage.samples.rows]
+    jumps = np.append(False, (vectors[1:] * vectors[:-1]).sum(axis=1) < SAME_VIEW_COSINE)
+    moving = np.flatnonzero((activity > 0) | jumps)
     spans = merge(zip(times_s[np.maximum(moving - 1, 0)].tolist(), times_s[moving].tolist(), strict=True), JOIN_S)
     return [
         _finding(footage, "movement", span, float(times_s[inside][activity[inside].argmax()]))

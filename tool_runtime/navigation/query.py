@@ -13,14 +13,17 @@ OPENING = re.compile(
     r"^(?:(?:when|where|what time|at|on|in|does|do|did|is|was|are|were|there|find|show|me|the|a|an|any)\s+)+"
 )
 COMES = re.compile(
-    r"\s(?:first\s.*|(?:arriv(?:e[sd]?|ing)|appear(?:s|ed|ing)?|enter(?:s|ed|ing)?)\b.*"
-    r"|(?:com(?:es?|ing)|came|pull(?:s|ed|ing)?|show(?:s|ed|ing)?|turn(?:s|ed|ing)?|walk(?:s|ed)?) (?:in|into|up)\b.*)"
+    r"\s(?:first (?:be )?(?:seen|visible)\b.*"
+    r"|(?:first )?(?:arriv(?:e[sd]?|ing)|appear(?:s|ed|ing)?|enter(?:s|ed|ing)?)\b.*"
+    r"|(?:first )?(?:com(?:es?|ing)|came|pull(?:s|ed|ing)?|show(?:s|ed|ing)?|turn(?:s|ed|ing)?|walk(?:s|ed)?)"
+    r" (?:in|into|up)\b.*)"
 )
 GOES = re.compile(
-    r"\s(?:last\s.*|(?:leav(?:es?|ing)|left|exit(?:s|ed|ing)?)(?: the .*)?$|(?:depart|disappear)(?:s|ed|ing)?\b.*"
+    r"\s(?:last (?:be )?(?:seen|visible|appear\w*)\b.*|(?:depart|disappear)(?:s|ed|ing)?\b.*"
+    r"|(?:leav(?:es?|ing)|left|exit(?:s|ed|ing)?)(?: the .*)?$"
     r"|(?:driv(?:es?|ing)|drove|go(?:es|ing)?|went|pull(?:s|ed|ing)?|walk(?:s|ed|ing)?) (?:away|off|out)\b.*)"
 )
-SIDE_OF_PICTURE = re.compile(r"\b(?:the|its|his|her|their|turn\w*) left$")
+NOT_GOING = re.compile(r"\b(?:the|an|of|its|his|her|their|turn\w*) (?:left|leaves|exit)$")
 DOING = re.compile(r"\s\w{3,}ing\b.*")
 
 COLOURS = ("white", "black", "grey", "red", "blue", "green", "yellow", "orange", "brown", "pink", "purple")
@@ -43,7 +46,7 @@ class Query:
         words = OPENING.sub("", " ".join(text.lower().split()).strip(" ?!."))
         if COMES.search(words):
             return cls(COMES.sub("", words), "first")
-        if GOES.search(words) and not SIDE_OF_PICTURE.search(words):
+        if GOES.search(words) and not NOT_GOING.search(words):
             return cls(GOES.sub("", words), "last")
         return cls(words, "best")
 
