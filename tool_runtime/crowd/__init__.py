@@ -1,0 +1,1 @@
+"""Counting people, from one to several hundred."""
