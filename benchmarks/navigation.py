@@ -25,7 +25,7 @@ PRESENT_AND_ABSENT = {
         ("man in red shorts", "person with raised arms"),
         ("man in green shorts", "person sitting on a chair", "person with an umbrella"),
     ),
-    "accident/argus_no-choque14.mp4": (("blue car", "silver car"), ("red car", "yellow truck", "motorcycle")),
+    "accident/argus_no-choque14.mp4": (("blue car", "silver car", "red car"), ("yellow truck", "motorcycle")),
     "accident/argus_no-choque41.mp4": (("white car", "black car", "pedestrian"), ("white van", "green car", "bus")),
     "accident/argus_no-choque7.mp4": (("truck", "white car"), ("blue car", "police car", "person on a bicycle")),
 }
