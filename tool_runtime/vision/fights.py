@@ -22,8 +22,8 @@ from tool_runtime.vision.people import Person, people_at
 from tool_runtime.vision.prompts import calibrated
 
 WINDOW_S = 2.0
-WEIGHTS = [0.92, 0.71, 0.57]
-BIAS = 1.8
+WEIGHTS = [0.72, 0.82, 0.51]
+BIAS = 1.26
 """Logistic regression on `Signs.features`, from scripts/fit/violence.py."""
 
 SUSPECT_MARGIN = 1.0
@@ -35,6 +35,11 @@ ARM_LENGTH = 0.35
 COMPANY_S = 3.0
 FAINT_PERSON_SCORE = 0.2
 """People who grapple hide each other."""
+SECOND_PERSON_SCORE = 0.7
+SURE_PERSON_SCORE = 0.85
+PART_OF_SHARE = 0.8
+"""A faint box that lies this far inside someone's is taken for a part of them."""
+ON_STAGE_SHARE = 0.4
 ALONE_PENALTY = 2.5
 UNJUDGED_CEILING = 0.2
 STILL_MARGIN = 4.5
@@ -142,10 +147,21 @@ def _judge(footage: Footage, window: Span) -> Judgement:
     log_odds = _log_odds(signs)
     if log_odds < -ALONE_PENALTY / 2:
         return Judgement(signs.at_s, log_odds)
-    fighters = _on_stage(footage, signs.at_s, signs.stage)
-    others_s = (window[0] + 0.25, window[1] - 0.25)
-    alone = len(fighters) < 2 and all(len(_on_stage(footage, at_s, signs.stage)) < 2 for at_s in others_s)
-    return Judgement(signs.at_s, log_odds - ALONE_PENALTY * alone, signs.box, fighters)
+    penalty = ALONE_PENALTY * _no_opponent(footage, signs, window)
+    return Judgement(signs.at_s, log_odds - penalty, signs.box, _on_stage(footage, signs.at_s, signs.stage))
+
+
+def _no_opponent(footage: Footage, signs: Signs, window: Span) -> bool:
+    """Nobody is there, or plainly just one person. A tangle that the detector is unsure of is neither."""
+    surest = []
+    for at_s in (signs.at_s, window[0] + WINDOW_S / 8, window[1] - WINDOW_S / 8):
+        if people := _on_stage(footage, at_s, signs.stage):
+            first, *others = sorted(people, key=lambda person: -person.score)
+            apart = (share_inside(other.box[None], first.box)[0] < PART_OF_SHARE for other in others)
+            if any(apart) or any(other.score >= SECOND_PERSON_SCORE for other in others):
+                return False
+            surest.append(first.score)
+    return not surest or sum(score >= SURE_PERSON_SCORE for score in surest) >= 2
 
 
 def _log_odds(signs: Signs) -> float:
@@ -154,7 +170,7 @@ def _log_odds(signs: Signs) -> float:
 
 def _on_stage(footage: Footage, at_s: float, stage: Edges) -> list[Person]:
     people = [person for found in people_at(footage, [at_s], FAINT_PERSON_SCORE).values() for person in found]
-    return [person for person in people if share_inside(person.box[None], stage)[0] >= 0.4]
+    return [person for person in people if share_inside(person.box[None], stage)[0] >= ON_STAGE_SHARE]
 
 
 def _judge_still(footage: Footage, at_s: float) -> Judgement:
