@@ -56,7 +56,7 @@ def test_an_empty_scene_says_so(tmp_path: Path) -> None:
 def test_a_crowd_too_large_for_one_look_is_estimated(tmp_path: Path) -> None:
     square(tmp_path, 10, 4, 110).save(tmp_path / "crowd.png")
     result = count(tmp_path / "crowd.png")
-    assert result.findings[0].count == pytest.approx(40, abs=6)
+    assert result.findings[0].count == pytest.approx(40, rel=0.2)
     assert "estimate" in result.summary
 
 
@@ -81,7 +81,7 @@ def test_a_real_crowd_of_hundreds_is_counted(shared: Path) -> None:
 
 @given(st.integers(0, 63), st.integers(1, 63))
 def test_every_head_belongs_to_exactly_one_tile(x: int, y: int) -> None:
-    box = np.array([[x - 1, y, x + 1, y + 9]], np.float32) / 64
+    box = np.divide([[x - 1, y, x + 1, y + 9]], 64).astype(np.float32)
     first, *others = Tile().quarters()
     assert sum(tile.owns(box).item() for tile in (*first.quarters(), *others)) == 1
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from tool_runtime.media.source import library_of
 from tool_runtime.plates.follow import follow
@@ -92,7 +92,14 @@ def test_another_plate_is_noted_but_not_found(parked: Path) -> None:
     result = read(parked, plate="AB12CDE")
     assert result.status == "not_found"
     assert result.score < 0.5
+    assert "none matches AB12CDE" in result.summary
     assert "KX61PLT" in " ".join(result.notes)
+
+
+def test_a_plate_too_blurred_to_read_is_not_ruled_out(tmp_path: Path) -> None:
+    result = read(saved(street("KX61 PLT").filter(ImageFilter.BoxBlur((5, 1))), tmp_path), plate="AB12CDE")
+    assert result.status == "inconclusive"
+    assert "could not be read" in result.summary
 
 
 def test_a_plate_of_wildcards_alone_is_refused(parked: Path) -> None:
@@ -137,7 +144,7 @@ def test_captions_and_telephone_numbers_are_not_plates(caption: str) -> None:
     assert not could_be_plate(caption)
 
 
-@pytest.mark.parametrize("printed", ["12-34-AB", "RK:069AV", "4B4:0262", "0201-1491414", "2014 ABC", "12-345-67"])
+@pytest.mark.parametrize("printed", ["12-34-AB", "RK:069AV", "918:5914", "0201-1491414", "2014 ABC", "12-345-67"])
 def test_plates_with_separators_are_not_taken_for_clocks(printed: str) -> None:
     assert could_be_plate(printed)
 

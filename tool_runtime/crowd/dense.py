@@ -12,10 +12,12 @@ from tool_runtime.media.upright import Rgb
 from tool_runtime.models.detector import detector
 from tool_runtime.vision.regions import crop
 
+RECIPE = 1
+"""Raise it when tiles are counted differently, so that kept counts are made again."""
 FRAME_SIDE_PX = 1920
 INPUT_SIDES_PX = (640, 480, 352)
 """For the tiles of each level. There are no further levels."""
-FULL_PICTURE = 12
+FULL_PICTURE = 13
 FULL_TILE = 9
 TALLEST = 0.6
 """A look is full with this many people who are under this share of its height. Taller ones are not missed."""
@@ -41,7 +43,7 @@ def is_crowded(whole: People) -> bool:
 
 def count_closely(footage: Footage, at_s: float) -> Count | None:
     """None where the frame is damaged."""
-    key = ("crowd", detector().id, INPUT_SIDES_PX, FULL_TILE, TALLEST, COARSE_GAIN)
+    key = ("crowd", detector().id, RECIPE)
     kept = footage.per_frame(key, [at_s], FRAME_SIDE_PX, lambda frames: (_tiled(frame.rgb) for frame in frames))
     for arrays in kept.values():
         people = People(arrays["boxes"], arrays["chances"])
@@ -61,7 +63,7 @@ def _in_quarters(rgb: Rgb, whole: Tile) -> tuple[People, int]:
     least_gain = COARSE_GAIN if max(rgb.shape) <= COARSE_SIDE_PX else 1.0
     parts, looks = [], len(tiles)
     for tile, view, found in zip(tiles, views, detector().detect(views, INPUT_SIDES_PX[whole.level]), strict=True):
-        people = People.among(found, view.shape[1::-1], tile.view)
+        people = People.among(found, view.shape[1::-1], tile.view).without_parts()
         people = people.select(tile.owns(people.boxes_xyxy_norm))
         if tile.level < len(INPUT_SIDES_PX) and people.shorter_than(TALLEST * tile.side).expected >= FULL_TILE:
             finer, more_looks = _in_quarters(rgb, tile)

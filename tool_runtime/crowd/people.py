@@ -8,13 +8,16 @@ from numpy.typing import NDArray
 
 from tool_runtime.models.detections import Detections
 from tool_runtime.models.detector import MIN_SCORE, detector
+from tool_runtime.vision.crops import share_inside
 from tool_runtime.vision.detections import PERSON
 from tool_runtime.vision.regions import WHOLE, Region
 
 SAME_PERSON_IOU = 0.5
-DETR_CERTAIN, YOLO_CERTAIN = 1.0, 0.55
+DETR_CERTAIN, YOLO_CERTAIN = 0.9, 0.5
 """The score at which a box counts as one whole person."""
-SURE_CHANCE = 2 / 3
+SURE_CHANCE = 0.75
+WHOLE_BODY_CHANCE = 0.94
+PART_INSIDE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,7 @@ class People:
 
     @classmethod
     def among(cls, found: Detections, view_wh: Sequence[int], view: Region = WHOLE) -> "People":
-        """From the detections in one part of a picture, which was `view_wh` pixels large."""
+        """Best first, from the detections in one part of a picture, which was `view_wh` pixels large."""
         found = found.labelled(PERSON).without_duplicates(SAME_PERSON_IOU)
         boxes = found.boxes_xyxy_px * np.tile(np.subtract(view[2:], view[:2]) / view_wh, 2) + np.tile(view[:2], 2)
         certain = YOLO_CERTAIN if detector().pin.is_one_file else DETR_CERTAIN
@@ -40,6 +43,13 @@ class People:
 
     def shorter_than(self, height_norm: float) -> "People":
         return self.select(self.boxes_xyxy_norm[:, 3] - self.boxes_xyxy_norm[:, 1] < height_norm)
+
+    def without_parts(self) -> "People":
+        """Less the arms, legs and bags: each box that lies mostly inside a likelier and nearly certain one."""
+        boxes, keep = self.boxes_xyxy_norm, np.ones(len(self.chances), bool)
+        for body in np.flatnonzero(self.chances >= WHOLE_BODY_CHANCE):
+            keep[body + 1 :] &= share_inside(boxes[body + 1 :], boxes[body]) <= PART_INSIDE
+        return self.select(keep)
 
     def likeliest(self, count: int) -> "People":
         return self.select(np.argsort(-self.chances, kind="stable")[:count])

@@ -38,6 +38,7 @@ def evidence_of(footage: Footage, searched_s: Iterable[float], plates: Sequence[
             *_note(f"Laid out like a plate, but not seen to be on one, in {name}", filter(has_common_layout, unlike)),
         ],
         doubt=_doubt(footage, unread),
+        remark=f"other plates were read, but none matches {asked}" if others and not findings else None,
     )
 
 

@@ -16,6 +16,8 @@ from tool_runtime.plates.reading import joined, read_quickly, rows_on
 from tool_runtime.plates.text import could_be_plate, key_of
 from tool_runtime.plates.vote import Reading
 
+RECIPE = 1
+"""Raise it when frames are searched or read differently, so that kept text is read again."""
 STEP_S = 1 / 3
 LONGEST_ACTIVE_S = 3.0
 """Samples further apart than this have a gap in the recording between them."""
@@ -53,18 +55,18 @@ class Sighting:
 def sightings_in(footage: Footage) -> dict[float, list[Sighting]]:
     """For each frame that was searched."""
     sides_px = SEARCH_SIDES_PX[footage.probe.kind]
-    key = ("text", text_reader().id, sides_px)
+    key = ("text", text_reader().id, RECIPE)
     found = footage.per_frame(key, _moments(footage), FRAME_SIDE_PX, lambda frames: _text_on(frames, sides_px))
     return {at_s: _plausible(_unpacked(at_s, arrays)) for at_s, arrays in found.items()}
 
 
 def _moments(footage: Footage) -> list[float]:
-    """Three a second while the picture changes, and the two ends of each still stretch."""
+    """Three a second while the picture changes, and each still picture that the index embedded."""
     samples = footage.samples
     times_s = samples.times_s
     start_s, end_s = footage.span
-    moments_s = [times_s[0], times_s[-1]]
-    moving = (samples.activity[1:] > 0) | (np.diff(samples.rows) != 0)
+    moments_s = [*times_s[np.diff(samples.rows, prepend=-1) != 0], times_s[-1]]
+    moving = samples.activity[1:] > 0
     stretches = [(start_s, times_s[0]), *zip(times_s[:-1][moving], times_s[1:][moving], strict=True)]
     for from_s, to_s in [*stretches, (times_s[-1], end_s)]:
         from_s = max(from_s, to_s - LONGEST_ACTIVE_S)

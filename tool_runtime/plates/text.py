@@ -24,7 +24,7 @@ LAYOUT = re.compile("|".join(LAYOUTS).translate(KINDS))
 CLOCK = re.compile(
     r"(?<!\w)(19|20)\d\d ?[-/.=:年] ?[01]?\d(?!\d)"
     r"|(?<!\w)[0-3]?\d[-/.][0-3]?\d[-/.](19|20)?\d\d(?!\w)"
-    r"|(?<![^\W\d])[0-2]?\d:[0-5]\d(?![^\W\dAP])"
+    r"|(?<!\w)[0-2]?\d:[0-5]\d(?![^\WAP])"
 )
 CAMERA_NAME = re.compile(r"(CAM|CAMERA|CH|CHANNEL|IPC)\d{1,2}")
 TELEPHONE = re.compile(r"\d{3}\D{1,2}\d{3}\D\d{4}")
