@@ -9,15 +9,15 @@ from tool_runtime.vision.findings import FOUND_SCORE, findings_in
 JOIN_S = 8.0
 
 
-def evidence_of(footage: Footage, judgements: list[Judgement], notes: list[str]) -> Evidence:
+def evidence_of(footage: Footage, judgements: list[Judgement]) -> Evidence:
     timeline = [(at_s, judgement.score) for judgement in judgements for at_s in judgement.clip.times_s.tolist()]
     findings = [
         _explained(run, judgements) for run in findings_in(timeline, "", footage.media.name, footage.span, JOIN_S)
     ]
     unsettled = [j for j in judgements if j.verdict == "insufficient" and DOUBT_SCORE <= j.score < FOUND_SCORE]
     worst = max(unsettled, key=lambda judgement: judgement.score, default=None)
-    doubt = worst and f"possible {worst.kind} at {worst.moments_s[0]:.1f} s could not be settled"
-    return Evidence(max(judgement.score for judgement in judgements), findings, timeline, doubt=doubt, notes=notes)
+    doubt = f"possible {worst.kind} at {worst.moments_s[0]:.1f} s could not be settled" if worst else None
+    return Evidence(max(judgement.score for judgement in judgements), findings, timeline, doubt=doubt)
 
 
 def _explained(run: Finding, judgements: list[Judgement]) -> Finding:

@@ -1,6 +1,6 @@
 """The five stages, in order, over one file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tool_runtime.anomaly.clips import Judge, Judgement, clips_of
 from tool_runtime.anomaly.events import evidence_of
@@ -18,7 +18,6 @@ VIEWS = 10
 VIEWS_AN_HOUR = 30
 """Reflection stops after `VIEWS` closer views, and this many more for each hour."""
 MOST_SERVED_CLIPS = 200
-MOST_REFLECTION_NOTES = 12
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,8 @@ def investigate(footage: Footage, place: str | None, text: str | None, stages: S
         doubtful = sorted((j for j in judgements if j.verdict == "insufficient"), key=lambda j: -j.score)
         settled = {first: reflection.on(first) for first in doubtful}
         judgements = [settled.get(judgement, judgement) for judgement in judgements]
-        notes += reflection.notes[:MOST_REFLECTION_NOTES]
-        if more := len(reflection.notes[MOST_REFLECTION_NOTES:]):
-            notes.append(f"{more} more reflections.")
-    return evidence_of(footage, judgements, notes)
+        notes += reflection.notes
+    return replace(evidence_of(footage, judgements), notes=notes, models={"vision": server.model} if server else {})
 
 
 def _ask(served: ServedJudge, judgements: list[Judgement], remember: bool) -> tuple[list[Judgement], str]:

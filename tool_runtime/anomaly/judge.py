@@ -12,6 +12,8 @@ from tool_runtime.vision.prompts import Scores, calibrated, worded_logits
 
 TELLING_FRAMES = 2
 """A clip's margin is the mean of this many of its best frames, so that one odd frame does not decide."""
+LONE_FRAME_COST = 1.5
+"""In logits: the most that a frame loses by standing alone, since a brief event may fall on only one."""
 UNSURE_AT_FIRST = (0.1, 0.9)
 UNSURE_AFTER_VIEWS = (0.2, 0.75)
 """Scores in these ranges are insufficient."""
@@ -66,4 +68,5 @@ class EmbeddingJudge:
 
 
 def _telling(margins: Scores) -> Scores:
-    return np.asarray(np.sort(margins, axis=0)[-TELLING_FRAMES:].mean(axis=0), np.float32)
+    best = np.sort(margins, axis=0)[-TELLING_FRAMES:]
+    return np.asarray(np.maximum(best.mean(axis=0), best[-1] - LONE_FRAME_COST), np.float32)

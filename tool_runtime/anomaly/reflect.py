@@ -7,21 +7,30 @@ from tool_runtime.footage import Footage
 
 ROUNDS = 3
 VIEWS_A_ROUND = 2
+MOST_NOTES = 10
 
 
 class Reflection:
     def __init__(self, footage: Footage, judge: Judge, cases: Cases | None, most_views: int) -> None:
         self._footage, self._judge, self._cases = footage, judge, cases
         self._views_left = most_views
-        self.notes: list[str] = []
+        self._notes: list[str] = []
+        self._recalled = 0
+
+    @property
+    def notes(self) -> list[str]:
+        counts = {
+            "Further reflections": len(self._notes[MOST_NOTES:]),
+            "Doubtful clips judged from memory of the most similar closer look": self._recalled,
+        }
+        return [*self._notes[:MOST_NOTES], *(f"{what}: {count}." for what, count in counts.items() if count)]
 
     def on(self, first: Judgement) -> Judgement:
         """A settled judgement, or `first` itself if the allowance of views is spent and no case is like it."""
         case = self._cases and self._cases.most_like(first)
         if case and (self._views_left <= 0 or case.is_like(first.clip)):
-            last = case.applied_to(first)
-            self._note(first, f"recalled the closer look at {case.first.clip.times_s[0]:.1f} s", last)
-            return last
+            self._recalled += 1
+            return case.applied_to(first)
         if self._views_left <= 0:
             return first
 
@@ -41,7 +50,7 @@ class Reflection:
 
     def _note(self, first: Judgement, how: str, last: Judgement) -> None:
         outcome = last.kind if last.verdict == "abnormal" else last.verdict
-        self.notes.append(
+        self._notes.append(
             f"Reflection at {first.clip.times_s[0]:.1f} s: unsure of {first.kind} ({first.score:.2f}); "
             f"{how}; judged {outcome} ({last.score:.2f})."
         )

@@ -20,6 +20,7 @@ BLOB_SHARE = 0.3
 """A blob is where the heat exceeds this share of its peak."""
 MOST_BLOBS = 3
 RIVAL_SHARE = 0.15
+BLOB_SLACK = 2.0
 STRIP_STARTS = (0.0, 0.25, 0.5)
 STRIP_SLACK = 1.0
 """Strips within this many logits of the best belong to the box."""
@@ -55,11 +56,12 @@ def _hot_blobs(view: Rgb, other: Rgb) -> list[Region]:
 
 
 def _most_like_fire(view: Rgb, blobs: list[Region]) -> Region:
-    """The largest blob that is not clearly less like fire than another, such as a lamp or an orange jacket."""
+    """Round all the blobs but those that are clearly less like fire than another: a lamp, or an orange jacket."""
     if len(blobs) == 1:
         return blobs[0]
     margins = Signs.in_pictures([crop(view, around(blob, 1.5, 0.2)) for blob in blobs]).fire
-    return blobs[int(np.argmax(margins >= margins.max() - 2 * STRIP_SLACK))]
+    x1, y1, x2, y2 = np.array(blobs)[margins >= margins.max() - BLOB_SLACK].T.tolist()
+    return min(x1), min(y1), max(x2), max(y2)
 
 
 def _by_strips(view: Rgb) -> Region:

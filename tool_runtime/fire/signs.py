@@ -70,6 +70,8 @@ FRAME_MARGIN = 0.4
 """A whole frame scores 0.5 when fire or smoke fits it this many logits better than anything harmless."""
 CROP_MARGIN = 1.0
 """Crops are chosen for looking like fire, and lack context, so they must do better."""
+CROP_SMOKE_MARGIN = 3.0
+"""Any blurred patch of a picture looks a little like smoke."""
 FLAME_LEAD = 0.5
 """Flames show where the fire sentences lead the smoke sentences by this much."""
 
@@ -99,4 +101,6 @@ class Signs:
         return self.fire >= self.smoke + FLAME_LEAD
 
     def scores(self, cropped: bool = False) -> Scores:
-        return calibrated(self.margins, CROP_MARGIN if cropped else FRAME_MARGIN, 1.0)
+        if cropped:
+            return calibrated(np.maximum(self.fire - CROP_MARGIN, self.smoke - CROP_SMOKE_MARGIN), 0.0, 1.0)
+        return calibrated(self.margins, FRAME_MARGIN, 1.0)

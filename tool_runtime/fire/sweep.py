@@ -54,7 +54,7 @@ def sweep(footage: Footage) -> list[Look]:
 def _suspects(samples: Samples, signs: Signs) -> list[tuple[float, Region]]:
     """Changed parts of the picture, first those that most raise the frame's margin above its usual level."""
     margins = signs.margins[samples.rows]
-    glows = samples.glow_xyxy_norm.any(axis=1)
+    glows = samples.glow_xyxy_norm[:, 2] > 0
     suspicion = margins - np.median(margins) + GLOW_BONUS * glows
     boxes = np.where(glows[:, None], samples.glow_xyxy_norm, samples.changed_xyxy_norm)
     chosen = np.flatnonzero((suspicion >= LEAST_SUSPICION) & boxes.any(axis=1))

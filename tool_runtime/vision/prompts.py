@@ -19,7 +19,8 @@ def logits(embeddings: NDArray[np.float32], sentences: Sequence[str]) -> Scores:
 
 def worded_logits(embeddings: NDArray[np.float32], phrases: Sequence[str], wordings: Sequence[str]) -> Scores:
     """As `logits`, averaged over wordings such as "a photo of {}"."""
-    return np.mean([logits(embeddings, [words.format(phrase) for phrase in phrases]) for words in wordings], axis=0)
+    each = [logits(embeddings, [words.format(phrase) for phrase in phrases]) for words in wordings]
+    return np.asarray(np.mean(each, axis=0), np.float32)
 
 
 def best_fit(embeddings: NDArray[np.float32], sentences: Sequence[str]) -> Scores:
@@ -29,7 +30,7 @@ def best_fit(embeddings: NDArray[np.float32], sentences: Sequence[str]) -> Score
 
 def calibrated(values: ArrayLike, threshold: float, width: float) -> Scores:
     """Scores from 0 to 1: 0.5 at `threshold`, and 0.73 at one `width` above it."""
-    return (0.5 + 0.5 * np.tanh((np.asarray(values) - threshold) / width / 2)).astype(np.float32)
+    return np.asarray(0.5 + 0.5 * np.tanh((np.asarray(values) - threshold) / width / 2), np.float32)
 
 
 @dataclass(frozen=True)
