@@ -45,6 +45,7 @@ def two_visits(street: Path) -> Path:
     [
         ("When does the white van arrive?", "white van", "first"),
         ("a man in a hat walks into the shop", "man in a hat", "first"),
+        ("a person come", "person", "first"),
         ("when did the red car drive off", "red car", "last"),
         ("the woman left the building", "woman", "last"),
         ("the car on the left", "car on the left", "best"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from tool_runtime.errors import MediaError
 from tool_runtime.footage import Footage
-from tool_runtime.media.enhancements import UPSCALED_SIDE_PX, noise_level
+from tool_runtime.media.enhancements import BRIGHTENED_LEVEL, UPSCALED_SIDE_PX, noise_level
 from tool_runtime.media.pictures import part_of, within_picture
 from tool_runtime.media.upright import Rgb
 from tool_runtime.navigation.arguments import BoxArguments
@@ -78,7 +78,7 @@ def _needs(rgb: Rgb) -> list[Enhancement]:
     is_dark = bool(rgb.mean() < DARK_LEVEL)
     is_grainy = noise_level(rgb) > GRAINY_LEVEL
     wanted: dict[Enhancement, bool] = {
-        "brighten": is_dark,
+        "brighten": bool(rgb.mean() < BRIGHTENED_LEVEL),
         "denoise": is_dark or is_grainy,
         "upscale": max(rgb.shape[:2]) < UPSCALED_SIDE_PX,
         "sharpen": not is_grainy,

@@ -69,4 +69,4 @@ def _finding(footage: Footage, label: str, span: Span, at_s: float) -> Finding:
 
 def _contents(found: Detections) -> str:
     counts = Counter(found.above(SURE_CONFIDENCE).labels).most_common(MOST_LISTED)
-    return ", ".join(label if count == 1 else f"{label} x{count}" for label, count in counts) or "nothing"
+    return ", ".join(label if count == 1 else f"{label} x{count}" for label, count in counts) or "nothing recognised"

@@ -15,6 +15,7 @@ OPENING = re.compile(
 COMES = re.compile(
     r"\s(?:first (?:be )?(?:seen|visible)\b.*"
     r"|(?:first )?(?:arriv(?:e[sd]?|ing)|appear(?:s|ed|ing)?|enter(?:s|ed|ing)?)\b.*"
+    r"|(?:first )?(?:comes?|came)$"
     r"|(?:first )?(?:com(?:es?|ing)|came|pull(?:s|ed|ing)?|show(?:s|ed|ing)?|turn(?:s|ed|ing)?|walk(?:s|ed)?)"
     r" (?:in|into|up)\b.*)"
 )

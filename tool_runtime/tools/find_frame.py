@@ -18,7 +18,7 @@ def examine(footage: "Footage", arguments: TextArguments) -> Evidence:
 TOOL = Tool(
     name="find_frame",
     description="Find the one frame that shows `text` best, or where it arrives or leaves.",
-    subject="such frame",
+    subject="matching frame",
     arguments=TextArguments,
     examine=examine,
     roles=("embedder", "detector"),

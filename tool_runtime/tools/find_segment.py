@@ -18,7 +18,7 @@ def examine(footage: "Footage", arguments: TextArguments) -> Evidence:
 TOOL = Tool(
     name="find_segment",
     description='Find the stretches that show `text`, such as "white van arrives".',
-    subject="such moment",
+    subject="matching moment",
     arguments=TextArguments,
     examine=examine,
     roles=("embedder", "detector"),

@@ -18,7 +18,7 @@ def examine(footage: "Footage", arguments: BoxArguments) -> Evidence:
 TOOL = Tool(
     name="zoom",
     description="Show a close-up of `text`, or of `box` at start_s.",
-    subject="such detail",
+    subject="matching detail",
     arguments=BoxArguments,
     examine=examine,
     roles=("embedder", "detector", "grounding"),
