@@ -63,8 +63,8 @@ def _candidate(subject: Subject, query: Query, kind: Kind, media: str) -> Findin
 
 
 def _doubt(gallery: Gallery, query: Query, kind: Kind, media: str) -> str | None:
-    if gallery.passed_over:
-        return f"{media} is so busy that its {gallery.passed_over} smallest {kind.plural} were not compared"
+    if gallery.hurried:
+        return f"{media} is so busy that some {kind.plural} may not have been compared"
     views = [view for subject in gallery.subjects for view in subject.views]
     if views and all(view.colourless != query.view.colourless for view in views):
         return "a picture without colour was compared with one in colour, which can hide a match"

@@ -9,7 +9,7 @@ from tool_runtime.media.source import Media
 from tool_runtime.results import Finding
 from tool_runtime.tools.base import Evidence
 
-SCALE = Scale(match=3.5, near=3.0, softness=0.3)
+SCALE = Scale(match=3.45, near=2.9, softness=0.3)
 
 
 def search(footage: Footage, query: Media) -> Evidence:

@@ -14,11 +14,11 @@ STRIDE_S = (0.75, 1.7)
 """The shortest and longest time for two steps."""
 LEAST_OVERLAP_S = 0.3
 LEGS_FROM_PX = 40
-LEAST_RHYTHM = 0.65
+LEAST_RHYTHM = 0.6
 """How much more the legs must resemble themselves a stride later than in between, as a difference of correlations."""
 LEAST_SWING = 0.17
 """How much the legs must move, against their area."""
-AREA_TOLERANCE = 0.25
+AREA_TOLERANCE = 0.4
 LEAST_INTACT = 0.5
 ROW_WEIGHTS = np.interp(np.arange(HEIGHT_PX), (36, 46), (1, 0.5))[:, None]
 """The legs count for less, since shadows and the choice of frames change them most."""
@@ -29,7 +29,7 @@ LEAST_DISTANCE = 0.005
 @dataclass(frozen=True)
 class Gait:
     template: Floats
-    steps: float
+    steps: int
     """0 where the legs show no rhythm."""
 
     @classmethod
@@ -37,14 +37,14 @@ class Gait:
         """From aligned silhouettes at `RATE_HZ`. One whose area is odd is cut off or merged with something else."""
         areas = silhouettes.sum(axis=(1, 2))
         if not areas.any():
-            return cls(np.zeros((HEIGHT_PX, WIDTH_PX), np.float32), 0.0)
+            return cls(np.zeros((HEIGHT_PX, WIDTH_PX), np.float32), 0)
         usual = np.percentile(areas[areas > 0], 50, method="nearest")
         intact = np.flatnonzero(np.abs(areas / usual - 1) < AREA_TOLERANCE)
         mended = silhouettes[intact[np.searchsorted(intact, np.arange(intact[0], intact[-1] + 1))]]
         stride = _stride_frames(mended) if len(intact) >= LEAST_INTACT * len(mended) else None
         energy = _upright(silhouettes[intact].mean(axis=0))
         template = (energy - SHARPEN * cv2.GaussianBlur(energy, (0, 0), SHARPEN_PX)) * ROW_WEIGHTS
-        return cls(template.astype(np.float32), 2 * len(intact) / stride if stride else 0.0)
+        return cls(template.astype(np.float32), round(2 * len(intact) / stride) if stride else 0)
 
     @property
     def is_enough(self) -> bool:

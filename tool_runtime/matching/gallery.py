@@ -18,13 +18,13 @@ from tool_runtime.media.stills import is_picture
 from tool_runtime.models.lock import lock_file
 from tool_runtime.spans import Span
 from tool_runtime.vision.detections import detections
-from tool_runtime.vision.tracks import Sighting, Track, link
+from tool_runtime.vision.tracks import LOST_S, Sighting, Track, link
 
 CROP_SIDE_PX = 256
 """A picture no larger than this, and of the right shape, is taken for a tight crop without asking the detector."""
 CROP_FILL = 0.45
 """A larger picture is a tight crop if one subject's box covers this share of it."""
-VIEW_EVERY_S = 3.0
+VIEW_EVERY_S = 1.0
 MOST_VIEWS = 5
 LEAST_BUDGET_S = 20.0
 CUT_OFF_WORTH = 0.3
@@ -41,8 +41,8 @@ class Subject:
 class Gallery:
     subjects: list[Subject]
     too_small: int = 0
-    passed_over: int = 0
-    """Subjects left out to keep up with the footage."""
+    hurried: bool = False
+    """To keep up with the footage, subjects were left out or seen only once."""
 
 
 def gallery_of(kind: Kind, media: Media, span: Span) -> Gallery:
@@ -91,7 +91,8 @@ def _gallery(footage: Footage, kind: Kind, tracks: Sequence[Track], full_wh: tup
     chosen = [{max(stretch.sightings, key=worth): stretch for stretch in each} for each in stretches]
     views = views_of(footage, kind, (sighting for each in chosen for sighting in each))
     subjects = [subject for each in chosen for subject in _subjects(each, views, kind)]
-    return Gallery(subjects, too_small=len(tracks) - len(large), passed_over=len(large) - len(taken))
+    hurried = len(taken) < len(large) or (most == 1 and bool((wanted > 1).any()))
+    return Gallery(_rejoined(subjects, kind), too_small=len(tracks) - len(large), hurried=hurried)
 
 
 def _stretches(track: Track, count: int) -> list[Track]:
@@ -103,13 +104,29 @@ def _subjects(stretches: Mapping[Sighting, Track], views: Mapping[Sighting, View
     """A track is cut where its looks change, since a tracker can jump from one subject to another."""
     runs: list[list[View]] = []
     for view in (views[sighting] for sighting in stretches if sighting in views):
-        if runs and runs[-1][-1].vector @ view.vector >= kind.scale.near:
+        if runs and runs[-1][-1].vector @ view.vector >= kind.scale.match:
             runs[-1].append(view)
         else:
             runs.append([view])
     for run in runs:
         track = Track(tuple(sighting for view in run for sighting in stretches[view.sighting].sightings))
         yield Subject(track.label, (track.start_s, track.end_s), run)
+
+
+def _rejoined(pieces: Sequence[Subject], kind: Kind) -> list[Subject]:
+    """A tracker loses what moves fast. A piece that soon follows another, and matches it, is the same subject."""
+    subjects: list[Subject] = []
+    for piece in sorted(pieces, key=lambda piece: piece.span):
+        likenesses = {
+            place: float(earlier.views[-1].vector @ piece.views[0].vector)
+            for place, earlier in enumerate(subjects)
+            if 0 < piece.span[0] - earlier.span[1] <= LOST_S
+        }
+        if max(likenesses.values(), default=0) >= kind.scale.match:
+            earlier = subjects.pop(max(likenesses, key=likenesses.__getitem__))
+            piece = Subject(earlier.label, (earlier.span[0], piece.span[1]), [*earlier.views, *piece.views])
+        subjects.append(piece)
+    return subjects
 
 
 def _area_px(track: Track) -> int:

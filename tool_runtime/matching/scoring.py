@@ -41,6 +41,8 @@ def evidence_of(
     best = ranked[0].score if ranked else 0.0
     if not matches and not doubt and best >= scale.score(scale.near):
         doubt = f"the nearest candidates are too alike in {by} to rule out, so a person should look at them"
+    if ranked and not matches and not doubt:
+        remarks = [*remarks, "another angle or light can hide a match, so the nearest are listed as candidates"]
     said = "; ".join(dict.fromkeys(filter(None, [doubt, *remarks])))
     return Evidence(
         score=best,
