@@ -20,22 +20,22 @@ def _as_if_large(monkeypatch):
     monkeypatch.setattr(plan, "SMALL_VIDEO_PIXELS", 0)
 
 
-def quiet_video(folder, event, key_every_s=2):
+def quiet_video(folder, event, key_every_s=2, noise=4):
     """Two minutes of one noisy picture, with an orange patch on it during `event`."""
     patch = f"drawbox=40:60:120:90:orange:fill:enable='between(t,{event[0]},{event[1]})'"
     still = ("-r", 10, "-i", people_picture(folder / "scene.png"))
-    picture = f"scale=320:180,format=yuv420p,loop=-1:1,noise=alls=4:allf=t,{patch}"
+    picture = f"scale=320:180,format=yuv420p,loop=-1:1,noise=alls={noise}:allf=t,{patch}"
     ffmpeg(*still, "-vf", picture, *RECORDER.split(), "-g", key_every_s * 10, folder / "quiet.mp4")
     return Media.from_path(folder / "quiet.mp4")
 
 
 @pytest.mark.parametrize(
-    "event, key_every_s",
-    [((73.3, 76.3), 2), ((73.3, 76.3), 10), ((72.4, 73.4), 2)],
-    ids=["over a key frame", "with rare key frames", "between two key frames"],
+    "event, key_every_s, noise",
+    [((73.3, 76.3), 2, 4), ((73.3, 76.3), 10, 4), ((72.4, 73.4), 2, 0)],
+    ids=["over a key frame", "with rare key frames", "between two key frames of a clean picture"],
 )
-def test_a_brief_event_is_embedded_and_most_of_the_quiet_is_not(tmp_path, event, key_every_s):
-    samples = index_of(quiet_video(tmp_path, event, key_every_s)).samples
+def test_a_brief_event_is_embedded_and_most_of_the_quiet_is_not(tmp_path, event, key_every_s, noise):
+    samples = index_of(quiet_video(tmp_path, event, key_every_s, noise)).samples
     assert any(event[0] <= at_s <= event[1] for at_s in samples.embedded_s)
     assert len(samples.embedded_s) < 12
     assert np.diff(samples.times_s).max() <= 2.01

@@ -39,8 +39,7 @@ def can_repackage(media: Media) -> bool:
     header = track.header
     playable = header.codec in PLAYABLE_CODECS and header.pixel_format in PLAYABLE_PIXELS and not header.interlaced
     # Browsers seek to a key frame and expect all that follows to need nothing before it.
-    leans_back = (np.minimum.reduceat(track.times_s, track.keys) < track.times_s[track.keys]).any()
-    seekable = header.keys_stand_alone and not leans_back and not track.order_is_unknown
+    seekable = not header.open_groups and not track.order_is_unknown
     return playable and seekable and not track.packets["broken"][track.shown].any()
 
 

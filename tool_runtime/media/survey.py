@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tool_runtime.errors import MediaError
+from tool_runtime.media import nal
 from tool_runtime.media.container import open_video, video_tracks
 from tool_runtime.media.demux import has_flag, has_stream_clock, packets_of
 from tool_runtime.media.limits import MAX_FRAMES, MAX_VIDEO_PIXELS, check_duration, check_pixels
@@ -50,6 +51,8 @@ class Header(BaseModel):
     ends_unreadable: bool
     keys_stand_alone: bool
     """False for streams that refresh the picture bit by bit, where decoding cannot start in the middle."""
+    open_groups: bool
+    """True for H.264 whose frames may refer back past a key frame."""
     other_tracks: int
     sound_codec: str | None
 
@@ -89,6 +92,7 @@ def survey(media: Media) -> tuple[Header, NDArray[Any]]:
             claimed_end_s=claimed_end_s,
             ends_unreadable=walk.trouble,
             keys_stand_alone=not walk.later_keys_decode or any(walk.later_keys_decode),
+            open_groups=walk.open_groups,
             other_tracks=len(video_tracks(container)) - 1,
             sound_codec=sound.codec.canonical_name if sound else None,
         )
@@ -102,11 +106,12 @@ class _Walk:
         self.stated_rate: Fraction | None = None
         self.later_keys_decode: list[bool] = []
         self.last_duration = 0
-        self.trouble = False
+        self.trouble = self.open_groups = False
         self.before_holes: list[int] = []
 
     def rows(self) -> Iterator[tuple[float, float, int, int, bool, bool, bool]]:
-        demuxer, length_bytes = self._container.format.name, _nal_length_bytes(self._stream)
+        demuxer, codec = self._container.format.name, self._stream.codec_context.name
+        prefix_bytes = nal.length_bytes(codec, self._stream.codec_context.extradata or b"")
         number = 0
         with av.logging.Capture() as log:
             for packet in packets_of(self._container, self._stream):
@@ -118,11 +123,13 @@ class _Walk:
                     continue
                 if self.trouble and number:
                     self.before_holes.append(number - 1)
-                broken = packet.is_corrupt or not _starts_well(packet, length_bytes)
+                broken = packet.is_corrupt or not nal.starts_well(memoryview(packet), prefix_bytes)
                 broken |= self.trouble and not packet.is_keyframe
                 self.trouble, self.last_duration = False, packet.duration or 0
                 if packet.is_keyframe and not broken and len(self.later_keys_decode) < KEYS_TRIED:
                     self._try_key(packet)
+                if packet.is_keyframe and not broken and codec == "h264":
+                    self.open_groups |= not nal.is_idr(memoryview(packet), prefix_bytes)
                 pts, dts, pos = packet.pts, packet.dts, packet.pos
                 yield (
                     np.nan if pts is None else pts,
@@ -187,14 +194,3 @@ def _claimed_end_s(container: InputContainer, stream: VideoStream) -> float | No
     if stream.duration and stream.time_base:
         return float((stream.duration + min(0, stream.start_time or 0)) * stream.time_base)
     return container.duration / av.time_base if container.duration else None
-
-
-def _nal_length_bytes(stream: VideoStream) -> int:
-    """The size of the length that opens each H.264 or H.265 packet in MP4 and Matroska; 0 for anything else."""
-    place = {"h264": 4, "hevc": 21}.get(stream.codec_context.name)
-    settings = stream.codec_context.extradata or b""
-    return (settings[place] & 3) + 1 if place and len(settings) > place and settings[0] == 1 else 0
-
-
-def _starts_well(packet: "Packet", length_bytes: int) -> bool:
-    return not length_bytes or 0 < int.from_bytes(memoryview(packet)[:length_bytes]) <= packet.size - length_bytes
