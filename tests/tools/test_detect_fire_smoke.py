@@ -92,3 +92,7 @@ def test_something_orange_is_not_a_fire(tmp_path: Path) -> None:
 def test_smoke_without_flames_is_called_smoke(shared: Path) -> None:
     findings = detect(shared / "eval/fire/teerapong_smoke.mp4", end_s=3).findings
     assert [(finding.label, finding.box is not None) for finding in findings] == [("smoke", True)]
+
+
+def test_a_steady_orange_lamp_is_not_a_fire(shared: Path) -> None:
+    assert detect(shared / "eval/violence/nofi118.mp4").status == "not_found"

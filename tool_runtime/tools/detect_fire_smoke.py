@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from tool_runtime.index.samples import Samples
     from tool_runtime.vision.prompts import Scores
 
+DOUBT_SCORE = 0.4
+"""Footage that comes this close to a finding is not called clear."""
+
 
 def examine(footage: "Footage", arguments: Arguments) -> Evidence:
     from tool_runtime.fire.events import events_in
@@ -16,7 +19,10 @@ def examine(footage: "Footage", arguments: Arguments) -> Evidence:
 
     looks = sweep(footage)
     timeline = [(look.at_s, look.score) for look in looks]
-    return Evidence(max(look.score for look in looks), list(events_in(footage, looks)), timeline)
+    best, findings = max(looks, key=lambda look: look.score), list(events_in(footage, looks))
+    near_miss = not findings and best.score >= DOUBT_SCORE
+    doubt = f"the frame at {best.at_s:.1f} s may show fire or smoke" if near_miss else None
+    return Evidence(best.score, findings, timeline, doubt=doubt)
 
 
 def glance(samples: "Samples") -> "Scores":
