@@ -43,7 +43,8 @@ def investigate(
     if not library:
         raise InputError("there is no video or picture to look at")
     looks = {name: first_look(media, on_progress) for name, media in library.items()}
-    episode = Episode(question, understand(question, looks, earlier), looks, tools(), tuple(earlier), tuple(done))
+    request = understand(question, looks, earlier)
+    episode = Episode(question, request, looks, tools(), tuple(earlier), tuple(done), library)
     yield from play(episode, policy, lambda call, results: run_tool(call.tool, call.input, library, results))
 
 

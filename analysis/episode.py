@@ -1,13 +1,14 @@
 """An investigation as a state machine. It does no I/O, so serving, replay and training can all drive it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from analysis.limits import MAX_MISTAKES, MAX_STEPS
 from analysis.records import Decision, Run, Step
 from analysis.request import Looks, Request
 from analysis.turns import MALFORMED
+from tool_runtime.media.source import Library
 from tool_runtime.results import ToolResult
 from tool_runtime.tools.base import Tool
 
@@ -42,6 +43,8 @@ class Episode:
     tools: Tools
     earlier: tuple[Run, ...] = ()
     steps: tuple[Step, ...] = ()
+    library: Library = field(default_factory=dict)
+    """For a policy that looks at pictures. A replayed or simulated episode has none."""
 
     @property
     def steps_left(self) -> int:

@@ -46,6 +46,8 @@ def _value(name: str, field: dict[str, Any], episode: Episode) -> str:
     """Empty where the argument can have no value yet."""
     if name == "query":
         return "file"
+    if name == "box":
+        return '"[" integer (", " integer){3} "]"'
     if source := {"scene": "recognize_scene", "pose": "estimate_pose"}.get(name):
         return _one_of(f"step {number}" for number, step in enumerate(episode.steps, start=1) if step.tool == source)
     options = field.get("anyOf", [field])

@@ -15,7 +15,8 @@ def load_policy(spec: str | None = None) -> Policy:
     if spec.lower().startswith(("http://", "https://")):
         from analysis.policies.served import ServedModel
 
-        return ServedModel(spec, os.environ.get("VTO_POLICY_MODEL"), os.environ.get("VTO_POLICY_API_KEY"))
+        model, api_key = os.environ.get("VTO_POLICY_MODEL"), os.environ.get("VTO_POLICY_API_KEY")
+        return ServedModel(spec, model, api_key, sees=os.environ.get("VTO_POLICY_PICTURES") == "1")
     if spec == "local" or os.path.isdir(spec):  # noqa: PTH112  (unlike Path.is_dir, it takes any name)
         raise InputError(f"{spec}: this version has no local model policy; serve the model and give its URL")
     raise InputError("unknown policy: give playbook, or a URL such as http://localhost:8000/v1")

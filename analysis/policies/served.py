@@ -10,6 +10,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from analysis.episode import Episode
 from analysis.grammar import grammar
 from analysis.policies.base import PolicyError
+from analysis.policies.pictures import messages_with_pictures
 from analysis.prompts import messages
 from analysis.questions.intents import warm_up
 from analysis.wording import plain
@@ -34,7 +35,7 @@ class _RefusedError(PolicyError):
 
 
 class ServedModel:
-    def __init__(self, url: str, model: str | None = None, api_key: str | None = None) -> None:
+    def __init__(self, url: str, model: str | None = None, api_key: str | None = None, sees: bool = False) -> None:
         try:
             address = httpx.URL(url)
         except httpx.InvalidURL:
@@ -47,6 +48,7 @@ class ServedModel:
         path = address.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self._address = str(address.copy_with(userinfo=b"", path=path, query=None, fragment=None))
         self._named_model = model
+        self._messages = messages_with_pictures if sees else messages
         self._secrets = list(filter(None, [api_key, address.password, *address.params.values()]))
         self._constrained = True
         self._client = httpx.Client(
@@ -72,7 +74,7 @@ class ServedModel:
     def write(self, episode: Episode) -> str:
         body = {
             "model": self._model,
-            "messages": messages(episode),
+            "messages": self._messages(episode),
             "temperature": 0,
             "max_tokens": MAX_TOKENS,
             "stop": ["\nObservation:"],
