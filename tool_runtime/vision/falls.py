@@ -49,6 +49,7 @@ class Spell:
     span: Span
     upright_s: float | None
     """The last look before it, if there was one."""
+    in_whole_frame: bool
 
 
 def falls_in(footage: Footage) -> Evidence:
@@ -57,12 +58,13 @@ def falls_in(footage: Footage) -> Evidence:
     looks_s = sorted({*new_moments(footage), *suspect_moments(samples, whole, PLAINLY_DOWN_MARGIN)})
     low = [p for people in people_at(footage, looks_s).values() for p in people if p.width_over_height >= LOW_SHAPE]
     vectors = close_ups(footage, low)
-    margins = np.maximum(whole[samples.rows], _held(footage, looks_s, low, LYING.margins(vectors)))
+    close = _held(footage, looks_s, low, _down_margins(vectors))
+    margins = np.maximum(whole[samples.rows], close)
     on_ground = list(zip(_ground_margins(vectors).tolist(), low, strict=True))
 
     scored: list[Finding] = []
     doubt = None
-    for spell in _spells(footage, margins >= SUSPECT_MARGIN, whole[samples.rows] >= SUSPECT_MARGIN, looks_s):
+    for spell in _spells(footage, close >= DOWN_MARGIN, whole[samples.rows] >= SUSPECT_MARGIN, looks_s):
         falls = [_fall(footage, descent, spell) for descent in _descents(footage, spell)]
         scored += falls
         if all(fall.score < FOUND_SCORE for fall in falls):
@@ -96,14 +98,15 @@ def _held(
 
 
 def _spells(
-    footage: Footage, down: NDArray[np.bool_], whole_frame_down: NDArray[np.bool_], looks_s: Sequence[float]
+    footage: Footage, close_up_down: NDArray[np.bool_], whole_frame_down: NDArray[np.bool_], looks_s: Sequence[float]
 ) -> list[Spell]:
     times_s, spells = footage.samples.times_s, []
-    places = np.flatnonzero(down)
+    places = np.flatnonzero(close_up_down | whole_frame_down)
     for run in np.split(places, np.flatnonzero(np.diff(places) > 2) + 1) if places.size else []:
         start_s, end_s = float(times_s[run[0]]), float(times_s[run[-1]])
         earlier_s = times_s[: run[0]].tolist() if whole_frame_down[run[0]] else [s for s in looks_s if s < start_s]
-        spells.append(Spell((start_s, end_s), max(earlier_s[-1], start_s - 2 * SPARSEST_S) if earlier_s else None))
+        upright_s = max(earlier_s[-1], start_s - 2 * SPARSEST_S) if earlier_s else None
+        spells.append(Spell((start_s, end_s), upright_s, bool(whole_frame_down[run].any())))
     return spells
 
 
@@ -118,7 +121,16 @@ def _descents(footage: Footage, spell: Spell) -> list[Descent]:
         step_s = TRACE_STEP_S * (2 if last_s - first_s > LONG_TRACE_S else 1)
         times_s = np.arange(math.floor(max(first_s, 0) / step_s), math.ceil(last_s / step_s) + 1) * step_s
         descents += descents_in(people_at(footage, times_s, FAINT_PERSON_SCORE))
-    return [descent for descent in descents if overlap((descent.start_s, descent.end_s + AFTER_S), footage.span)]
+    return [
+        descent
+        for descent in descents
+        if overlap((descent.start_s, descent.end_s + AFTER_S), footage.span)
+        if spell.in_whole_frame or _ends_low(descent)
+    ]
+
+
+def _ends_low(descent: Descent) -> bool:
+    return any(descent.seen_by(descent.end_s + later_s).width_over_height >= LOW_SHAPE for later_s in LANDED_AFTER_S)
 
 
 def _fall(footage: Footage, descent: Descent, spell: Spell) -> Finding:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -24,6 +25,9 @@ SMALLEST_STAGE = 0.4
 """Of the picture's shorter side."""
 STILL_JOLT = 0.01
 ACTION_LOGIT_SCALE = 100
+CALM_LOOK = -1.0
+CALM_ACTION = -2.0
+"""What looks calmer than `CALM_LOOK` is spared the action encoder, and given the margin of a typical calm clip."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,27 +48,32 @@ class Signs:
         return self.jolt, self.look, self.action
 
 
-def signs_in(footage: Footage, window: Span, within: Edges | None = None) -> Signs | None:
+def signs_in(footage: Footage, window: Span, within: Edges | None = None, calm_look: float = CALM_LOOK) -> Signs | None:
     """None where the window holds too few frames to show movement. `within` says where to look for the commotion."""
     times_s = footage.snap(np.arange(window[0], window[1], 1 / FRAMES_PER_S))
     key = (times_s, None if within is None else whole_pixels(within), embedder().id, action_encoder().id)
-    kept = cached_arrays(
-        footage.media.cache_entry("commotion.npz", *key),
-        lambda: _measure(list(footage.frames(times_s, FRAME_SIDE_PX)), within),
-    )
+    frames = cache(lambda: list(footage.frames(times_s, FRAME_SIDE_PX)))
+    kept = cached_arrays(footage.media.cache_entry("commotion.npz", *key), lambda: _measure(frames(), within))
     if not kept:
         return None
-    violent, calm = (
-        np.logaddexp.reduce(ACTION_LOGIT_SCALE * action_encoder().embed_texts(actions) @ kept["action"])
-        for actions in (VIOLENT_ACTIONS, CALM_ACTIONS)
-    )
+    look, action = float(CLOSE_UP.margins(kept["looks"]).mean()), CALM_ACTION
+    if look > calm_look:
+        vector = cached_arrays(
+            footage.media.cache_entry("action.npz", *key),
+            lambda: {"action": action_encoder().embed_clips([[cut(frame, kept["stage"]) for frame in frames()]])[0]},
+        )["action"]
+        violent, calm = (
+            np.logaddexp.reduce(ACTION_LOGIT_SCALE * action_encoder().embed_texts(actions) @ vector)
+            for actions in (VIOLENT_ACTIONS, CALM_ACTIONS)
+        )
+        action = float(violent - calm)
     return Signs(
         at_s=float(kept["at_s"]),
         box=kept["box"],
         stage=kept["stage"],
         jolt=float(np.log(kept["jolt"] + STILL_JOLT)),
-        look=float(CLOSE_UP.margins(kept["looks"]).mean()),
-        action=float(violent - calm),
+        look=look,
+        action=action,
     )
 
 
@@ -82,5 +91,4 @@ def _measure(frames: Sequence[Frame], within: Edges | None) -> Arrays:
         "stage": stage,
         "jolt": np.array(commotion.jolt),
         "looks": embedder().embed_pictures([clip[len(clip) // 4], clip[3 * len(clip) // 4]]),
-        "action": action_encoder().embed_clips([clip])[0],
     }

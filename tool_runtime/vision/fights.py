@@ -145,7 +145,7 @@ def _judge(footage: Footage, window: Span) -> Judgement:
         return _judge_still(footage, footage.snap([sum(window) / 2])[0])
     signs = max(seen, key=_log_odds)
     log_odds = _log_odds(signs)
-    if log_odds < -ALONE_PENALTY / 2:
+    if log_odds < 0:
         return Judgement(signs.at_s, log_odds)
     penalty = ALONE_PENALTY * _no_opponent(footage, signs, window)
     return Judgement(signs.at_s, log_odds - penalty, signs.box, _on_stage(footage, signs.at_s, signs.stage))
@@ -157,11 +157,15 @@ def _no_opponent(footage: Footage, signs: Signs, window: Span) -> bool:
     for at_s in (signs.at_s, window[0] + WINDOW_S / 8, window[1] - WINDOW_S / 8):
         if people := _on_stage(footage, at_s, signs.stage):
             first, *others = sorted(people, key=lambda person: -person.score)
-            apart = (share_inside(other.box[None], first.box)[0] < PART_OF_SHARE for other in others)
-            if any(apart) or any(other.score >= SECOND_PERSON_SCORE for other in others):
+            if any(other.score >= SECOND_PERSON_SCORE or _beside(first, other) for other in others):
                 return False
             surest.append(first.score)
     return not surest or sum(score >= SURE_PERSON_SCORE for score in surest) >= 2
+
+
+def _beside(person: Person, other: Person) -> bool:
+    part_of = share_inside(other.box[None], person.box)[0] >= PART_OF_SHARE
+    return not part_of and _within_reach([person.box, other.box]) is not None
 
 
 def _log_odds(signs: Signs) -> float:

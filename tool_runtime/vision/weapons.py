@@ -1,6 +1,6 @@
 """Find weapons: look closely at each person's hands, then check that it shows in nearby frames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,6 +30,8 @@ SUSPECT_MARGIN = -1.5
 """A whole frame that looks this armed is always looked at closely."""
 NEARBY_S = 0.4
 MOST_PEOPLE = 6
+PEOPLE_A_TURN = 3
+"""In a crowded video, the largest `MOST_PEOPLE` take turns."""
 LEAST_PERSON_PX = 40
 LEAST_PERSON_FOR_HANDS_PX = 80
 HAND_SIDE = 0.4
@@ -53,7 +55,8 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
     weapons = list(dict.fromkeys([*WEAPONS, *(words for words in named if words.removesuffix("s") != "weapon")]))
     samples = footage.samples
     suspicion = holding(weapons).margins(samples.embeddings)
-    looks = _looks(footage, [*new_moments(footage), *suspect_moments(samples, suspicion, SUSPECT_MARGIN)], weapons)
+    seen = people_at(footage, [*new_moments(footage), *suspect_moments(samples, suspicion, SUSPECT_MARGIN)])
+    looks = _looks(footage, _in_turns(seen) if len(seen) > MOST_PEOPLE else seen, weapons)
     if footage.probe.kind == "video":
         looks = [_confirmed(footage, look, weapons) for look in looks]
     by_time = {look.at_s: look for look in looks}
@@ -66,19 +69,27 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
     return Evidence(peak_of(timeline), findings, timeline)
 
 
+def _in_turns(seen: Mapping[float, list[Person]]) -> dict[float, list[Person]]:
+    return {
+        at_s: people if len(people) <= PEOPLE_A_TURN else people[turn % 2 : MOST_PEOPLE : 2]
+        for turn, (at_s, people) in enumerate(seen.items())
+    }
+
+
 def _confirmed(footage: Footage, look: Look, weapons: Sequence[str]) -> Look:
     margin = look.margin - VIDEO_CAUTION
     if margin >= FOUND_MARGIN:
         nearby_s = set(footage.snap([max(look.at_s - NEARBY_S, 0), look.at_s + NEARBY_S])) - {look.at_s}
-        second = max((other.margin for other in _looks(footage, nearby_s, weapons)), default=look.margin)
+        second = max(
+            (other.margin for other in _looks(footage, people_at(footage, nearby_s), weapons)), default=look.margin
+        )
         margin = min(look.margin, second) - VIDEO_CAUTION
     return replace(look, margin=margin)
 
 
-def _looks(footage: Footage, times_s: Iterable[float], weapons: Sequence[str]) -> list[Look]:
+def _looks(footage: Footage, seen: Mapping[float, list[Person]], weapons: Sequence[str]) -> list[Look]:
     """The most weapon-like part of each frame. The whole frame counts too, for a weapon that nobody holds."""
     contrast = holding(weapons)
-    seen = people_at(footage, times_s)
     people = [p for found in seen.values() for p in found[:MOST_PEOPLE] if p.length_px >= LEAST_PERSON_PX]
     parts = _hands(footage, people)
     part_vectors = embed_parts(footage, parts)
