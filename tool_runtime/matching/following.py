@@ -44,9 +44,9 @@ def hidden_shares(tracks: Sequence[Track]) -> dict[Sighting, float]:
     for track in tracks:
         for sighting in track.sightings:
             by_moment.setdefault(sighting.at_s, []).append(sighting)
-    shares = {}
+    shares: dict[Sighting, float] = {}
     for together in by_moment.values():
-        boxes = np.array([sighting.box for sighting in together], np.float32) + np.float32([0, 0, 1, 1])
+        boxes = np.add([sighting.box for sighting in together], (0, 0, 1, 1)).astype(np.float32)
         covered = np.array([share_inside(boxes, box) * (box[3] > boxes[:, 3]) for box in boxes])
         shares.update(zip(together, covered.max(axis=0).tolist(), strict=True))
     return shares

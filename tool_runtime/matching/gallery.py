@@ -101,7 +101,10 @@ def _stretches(track: Track, count: int) -> list[Track]:
 
 
 def _subjects(stretches: Mapping[Sighting, Track], views: Mapping[Sighting, View], kind: Kind) -> Iterator[Subject]:
-    """A track is cut where its looks change, since a tracker can jump from one subject to another."""
+    """A track is cut where its looks change, since a tracker can jump from one subject to another.
+
+    The time between the views on either side of a cut belongs to neither.
+    """
     runs: list[list[View]] = []
     for view in (views[sighting] for sighting in stretches if sighting in views):
         if runs and runs[-1][-1].vector @ view.vector >= kind.scale.match:
@@ -110,7 +113,9 @@ def _subjects(stretches: Mapping[Sighting, Track], views: Mapping[Sighting, View
             runs.append([view])
     for run in runs:
         track = Track(tuple(sighting for view in run for sighting in stretches[view.sighting].sightings))
-        yield Subject(track.label, (track.start_s, track.end_s), run)
+        start_s = track.start_s if run is runs[0] else run[0].sighting.at_s
+        end_s = track.end_s if run is runs[-1] else run[-1].sighting.at_s
+        yield Subject(track.label, (start_s, end_s), run)
 
 
 def _rejoined(pieces: Sequence[Subject], kind: Kind) -> list[Subject]:

@@ -63,10 +63,11 @@ def _cutout(crop: Picture, mask: Floats) -> Picture:
     """The person alone on grey, evenly lit and in their own proportions."""
     side_px = embedder().input_px
     width_px, left = side_px // 2, side_px // 4
-    rgb = colours.grey_world(resized(crop, width_px, side_px, Image.Resampling.BICUBIC) / np.float32(255)).clip(0, 1)
+    upright = resized(crop, width_px, side_px, Image.Resampling.BICUBIC)
+    rgb = colours.grey_world(np.asarray(upright / 255, np.float32)).clip(0, 1)
     alpha = (2 * cv2.resize(mask - MASK_FLOOR / 2, (width_px, side_px))).clip(0, 1)
     brightness = np.clip(np.average(rgb.mean(axis=2), weights=alpha), 0.02, 0.98)
     gamma = np.clip(np.log(colours.MID_GREY) / np.log(brightness), 0.5, 1.5) ** 0.6
     square = np.full((side_px, side_px, 3), CUTOUT_GREY)
     square[:, left : left + width_px] += alpha[..., None] * (rgb**gamma - CUTOUT_GREY)
-    return (255 * square).astype(np.uint8)
+    return np.asarray(255 * square, np.uint8)

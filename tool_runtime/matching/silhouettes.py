@@ -62,7 +62,8 @@ def _figure(mask: NDArray[np.bool_]) -> Floats:
     main = areas.argmax()
     reach = PIECE_REACH * heights[main]
     near = (lefts < lefts[main] + widths[main] + reach) & (lefts + widths > lefts[main] - reach)
-    return _cropped(np.append(False, near & (areas >= LEAST_PIECE * areas[main]))[pieces]).astype(np.float32)
+    kept = np.append(False, near & (areas >= LEAST_PIECE * areas[main]))
+    return _cropped(kept[pieces.astype(np.intp)]).astype(np.float32)
 
 
 def _cropped(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
