@@ -16,6 +16,8 @@ from tool_runtime.models.runtime import Arrays, Graph, in_batches
 from tool_runtime.models.sources import Pin
 
 core = Lazy(ov.Core)
+_bindings = threading.Lock()
+"""OpenVINO's bindings set up their NumPy types on first use, and two threads that do so at once can deadlock."""
 
 
 def precision() -> str:
@@ -50,6 +52,10 @@ class OpenVinoNetwork:
         return in_batches(examples, self._batch, lambda batches: self._streams.map(self._infer, batches))
 
     def _infer(self, batch: Arrays) -> Arrays:
-        if not hasattr(self._stream, "request"):
-            self._stream.request = self._compiled.create_infer_request()
-        return tuple(self._stream.request.infer(batch).to_tuple())
+        with _bindings:
+            if not hasattr(self._stream, "request"):
+                self._stream.request = self._compiled.create_infer_request()
+            self._stream.request.start_async(batch)
+        self._stream.request.wait()
+        with _bindings:
+            return tuple(self._stream.request.results.to_tuple())
