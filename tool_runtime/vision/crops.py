@@ -32,7 +32,7 @@ def cut(frame: Frame, box: Edges) -> Rgb:
 
 def scale_of(frame: Frame) -> float:
     """Pixels of `frame.rgb` for each pixel of the upright picture."""
-    return max(frame.rgb.shape[:2]) / max(frame.full_wh)
+    return int(max(frame.rgb.shape[:2])) / max(frame.full_wh)
 
 
 def share_inside(boxes: Edges, outer: Edges) -> NDArray[np.float32]:

@@ -77,15 +77,15 @@ def falls_in(footage: Footage) -> Evidence:
     for finding in sorted(scored, key=lambda finding: finding.score):
         scores[finding.at_s] = max(finding.score, scores.get(finding.at_s, 0.0))
     timeline = sorted(scores.items())
-    return Evidence(peak_of(timeline), _distinct([f for f in scored if f.score >= FOUND_SCORE]), timeline, doubt)
+    return Evidence(peak_of(timeline), _distinct([f for f in scored if f.score >= FOUND_SCORE]), timeline, doubt=doubt)
 
 
 def _down_margins(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return LYING.margins(vectors) - ON_PURPOSE.margins(vectors).clip(min=0)
+    return np.asarray(LYING.margins(vectors) - ON_PURPOSE.margins(vectors).clip(min=0), np.float32)
 
 
 def _ground_margins(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return _down_margins(vectors) - BED_WEIGHT * IN_BED.margins(vectors).clip(min=0)
+    return np.asarray(_down_margins(vectors) - BED_WEIGHT * IN_BED.margins(vectors).clip(min=0), np.float32)
 
 
 def _held(

@@ -46,7 +46,7 @@ def velocities(frames: Sequence[Frame]) -> NDArray[np.float32]:
             for before, after in pairwise(greys)
         ]
     )
-    flows /= max(width, height) * np.diff([frame.at_s for frame in frames])[:, None, None, None]
+    flows = flows / (max(width, height) * np.diff([frame.at_s for frame in frames])[:, None, None, None])
     return np.asarray(flows - np.median(flows, axis=(1, 2), keepdims=True), np.float32)
 
 

@@ -34,7 +34,7 @@ def objects_in(footage: Footage, phrases: Sequence[str]) -> Evidence:
         timeline |= {at_s: max(score, timeline.get(at_s, 0.0)) for at_s, score in part.timeline}
     findings = sorted((finding for part in parts for finding in part.findings), key=lambda finding: -finding.score)
     doubt = next((part.doubt for part in parts if part.doubt), None)
-    return Evidence(max(part.score for part in parts), findings, sorted(timeline.items()), doubt)
+    return Evidence(max(part.score for part in parts), findings, sorted(timeline.items()), doubt=doubt)
 
 
 def _sought(footage: Footage, phrase: str, known: Sequence[str]) -> Evidence:
@@ -85,4 +85,4 @@ def _searched(footage: Footage, phrase: str) -> Evidence:
         finding.box = found[finding.at_s].box
     partly = len(samples.embeddings) > SEARCHED_FRAMES
     doubt = f"only the {SEARCHED_FRAMES} likeliest frames were searched closely for {phrase}" if partly else None
-    return Evidence(peak_of(timeline), findings, timeline, doubt)
+    return Evidence(peak_of(timeline), findings, timeline, doubt=doubt)

@@ -92,7 +92,8 @@ def link(frames: Mapping[float, Detections]) -> list[Track]:
 def _distinct(found: Detections) -> Detections:
     """Less each box that repeats a better one under another label."""
     found = found.above(KEEP_SCORE)
-    return found.select(~np.triu(iou(found.boxes_xyxy_px, found.boxes_xyxy_px) > SAME_IOU, 1).any(axis=0))
+    repeats = np.triu(iou(found.boxes_xyxy_px, found.boxes_xyxy_px) > SAME_IOU, 1)
+    return found.select(np.flatnonzero(~repeats.any(axis=0)))
 
 
 def _follow(frames: Mapping[float, Detections]) -> list[Track]:
