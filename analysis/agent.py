@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from analysis.episode import Episode
-from analysis.limits import MAX_QUESTION_CHARS
+from analysis.limits import check_question as check_question
 from analysis.policies.base import Policy
 from analysis.questions.understand import understand
 from analysis.records import Decision, Run, Step
@@ -56,12 +56,3 @@ def play(episode: Episode, policy: Policy, observe: Observe) -> Iterator[Decisio
         episode = episode.after(decision, result)
         yield episode.steps[-1]
     yield report(episode, policy.name)
-
-
-def check_question(question: str) -> None:
-    if not question.strip():
-        raise InputError("the question is empty")
-    if len(question) > MAX_QUESTION_CHARS:
-        raise InputError(f"the question has {len(question):,} characters, and the limit is {MAX_QUESTION_CHARS:,}")
-    if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in question):
-        raise InputError("the question holds bytes that are not text")

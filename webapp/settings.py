@@ -68,6 +68,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 DATABASES = {"default": dj_database_url.config(default="postgres:///vto", conn_health_checks=True)}
+# A worker may have more threads than this, since none keeps a connection while it computes.
 DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -113,7 +114,9 @@ def _is_not_about_health(record: logging.LogRecord) -> bool:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {"class": "webapp.logs.WithoutSecrets", "format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "filters": {"not_health": {"()": "django.utils.log.CallbackFilter", "callback": _is_not_about_health}},

@@ -1,0 +1,13 @@
+"""What the log must never hold."""
+
+import logging
+import re
+
+LINK_SECRET = re.compile(r"(?<=/link/)[\w-]+")
+
+
+class WithoutSecrets(logging.Formatter):
+    """Django names the path of a request that fails or is refused, and a one-time link's path is its secret."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return LINK_SECRET.sub("[secret]", super().format(record))
