@@ -6,7 +6,7 @@ from ninja import NinjaAPI, Swagger
 
 from tool_runtime.errors import InputError
 from webapp.accounts.access import Session, Token
-from webapp.incidents.api import cases, files, runs
+from webapp.incidents.api import cases, files, runs, tools
 from webapp.incidents.changes import Conflict
 
 STATUSES: dict[type[Exception], int] = {PermissionDenied: 403, Conflict: 409, InputError: 422}
@@ -18,7 +18,7 @@ api = NinjaAPI(
     auth=[Token(), Session()],
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (cases.router, files.router, runs.router):
+for router in (cases.router, files.router, runs.router, tools.router):
     api.add_router("", router)
 
 

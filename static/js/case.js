@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { setUpAsking } from "./ask.js";
+import { setUpToolForm } from "./by_hand.js";
 import { $, $$, fill, onClick, parse, showProblem } from "./dom.js";
 import { showFile } from "./files.js";
 import { player } from "./player.js";
@@ -29,11 +30,12 @@ function apply(update) {
 }
 
 function showLatest() {
-  transcript.scrollTop = $(".report") ? outcome.offsetTop - 12 : transcript.scrollHeight;
+  if ($("[data-call-again]")) transcript.scrollTop = 0; // run by hand, so its one step is what was asked for
+  else transcript.scrollTop = $(".report") ? outcome.offsetTop - 12 : transcript.scrollHeight;
 }
 
 function settle() {
-  $("#follow-up").hidden = !$("#question [data-state=done]");
+  $("#follow-up").hidden = !$("#question [data-followable]");
   showFile();
 }
 
@@ -69,7 +71,9 @@ onClick("[data-cite]", (element) => {
   for (const other of $$(".cited")) other.classList.remove("cited");
   element.classList.add("cited");
   showFile(cited.file);
-  player.seek(cited.at, cited);
+  const others = [...(element.closest(".step, .report")?.querySelectorAll("[data-cite]:not(.cited)") ?? [])];
+  const isBeside = ({ file, at, hazard }) => file === cited.file && at === cited.at && hazard === cited.hazard;
+  player.seek(cited.at, { ...cited, beside: others.map((other) => JSON.parse(other.dataset.cite)).filter(isBeside) });
 });
 onClick("[data-seek]", ({ dataset }) => {
   showFile(dataset.in);
@@ -78,5 +82,6 @@ onClick("[data-seek]", ({ dataset }) => {
 onClick("[data-cancel]", () => api("POST", `/runs/${runId}/cancel`).catch((error) => showProblem(error.message)));
 
 setUpAsking(caseId, () => runId, goToRun);
+setUpToolForm(caseId, () => runId, goToRun);
 settle();
 showLatest();

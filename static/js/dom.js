@@ -11,9 +11,15 @@ export function onClick(selector, handle) {
 }
 
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const hours = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
+/** In the list of questions, where there is little room, today's need no date. */
 export function localise(root) {
-  for (const time of root.querySelectorAll("time")) time.textContent = dates.format(new Date(time.dateTime));
+  for (const time of root.querySelectorAll("time")) {
+    const at = new Date(time.dateTime);
+    const brief = time.closest("a[data-run]") && at.toDateString() === new Date().toDateString();
+    [time.textContent, time.title] = [(brief ? hours : dates).format(at), dates.format(at)];
+  }
 }
 
 const sources = new WeakMap();

@@ -3,6 +3,8 @@
 import { $, $$, onClick } from "./dom.js";
 import { player } from "./player.js";
 
+const TYPED_IN = "textarea, select, dialog, input:not([type=checkbox])";
+
 const press = (selector) => () => $(selector).click();
 
 function cycle(elements, isCurrent, by) {
@@ -21,7 +23,8 @@ function finding(by) {
 const file = (by) => cycle($$("[data-show]"), (button) => button.closest("[aria-current=true]"), by);
 
 const KEYS = {
-  "/": () => $("#ask textarea").focus(),
+  "/": press("#ask-mode"),
+  t: press("#tool-mode"),
   "?": press("#show-keys"),
   " ": press("#play"),
   k: press("#play"),
@@ -43,7 +46,7 @@ const KEYS = {
 
 document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key.toLowerCase()];
-  const busy = event.key === " " ? "textarea, select, dialog, button, input, summary" : "textarea, select, dialog";
+  const busy = event.key === " " ? `${TYPED_IN}, button, input, summary` : TYPED_IN;
   if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.closest(busy)) return;
   event.preventDefault();
   action(event);

@@ -1,12 +1,13 @@
 // Shows one file: as video once the server has a copy that browsers play, and until then as stills.
 
 import { $, clock } from "./dom.js";
+import { drawOverlay } from "./overlay.js";
 
 /** A frame starts at its timestamp, and rounding could land on the one before. */
 const INTO_FRAME_S = 0.002;
 const STILL_SIDE_PX = 1600;
 
-const [video, still, overlay, note] = ["#stage video", "#stage img", "#overlay", "#stage-note"].map($);
+const [video, still, note] = ["#stage video", "#stage img", "#stage-note"].map($);
 
 class Player extends EventTarget {
   /** The data attributes of the file's entry in the list. */
@@ -111,7 +112,8 @@ class Player extends EventTarget {
     note.textContent = this.#note();
     note.hidden = !note.textContent;
     const arrived = this.#isVideo ? video.readyState > 1 && !video.seeking : still.complete && !this.#stillFailed;
-    drawBoxes(arrived ? this.#cited : null, file);
+    $("#stage").ariaBusy = String(Boolean(this.#cited) && !arrived && !this.#stillFailed);
+    drawOverlay(arrived ? this.#cited : null, file);
     this.dispatchEvent(new Event("change"));
   }
 
@@ -123,18 +125,6 @@ class Player extends EventTarget {
     const why = this.file.proxy === "pending" ? "Stills, until playback is ready" : "Stills only: this video cannot be played here";
     return cited ? `${cited} · ${why}` : why;
   }
-}
-
-function drawBoxes(cited, file) {
-  overlay.classList.toggle("hazard", Boolean(cited?.hazard));
-  if (cited) overlay.setAttribute("viewBox", `0 0 ${file.width} ${file.height}`);
-  overlay.replaceChildren(
-    ...(cited?.boxes ?? []).map(([x, y, width, height]) => {
-      const box = document.createElementNS(overlay.namespaceURI, "rect");
-      for (const [name, value] of Object.entries({ x, y, width, height })) box.setAttribute(name, value);
-      return box;
-    }),
-  );
 }
 
 export const player = new Player();

@@ -72,3 +72,21 @@ def ask(page: Page, question: str, key: str = "Enter") -> None:
     page.get_by_label("Question", exact=True).fill(question)
     page.keyboard.press(key)
     page.wait_for_url(lambda url: url != before)
+
+
+def choose_tool(page: Page, tool: str, *files: str) -> Locator:
+    """Returns the tool's form, with only these files ticked."""
+    page.get_by_role("button", name="Run a tool").click()
+    form = page.get_by_role("form", name="Run a tool by hand")
+    form.get_by_label("Tool", exact=True).select_option(tool)
+    expect(form.locator("#tool-fields")).to_have_js_property("inert", False)
+    for box in form.get_by_role("checkbox").all():
+        box.set_checked(box.get_attribute("value") in files)
+    return form
+
+
+def run_tool(page: Page) -> None:
+    """Returns once the page has turned to the new run."""
+    before = page.url
+    page.get_by_role("button", name="Run", exact=True).click()
+    page.wait_for_url(lambda url: url != before)

@@ -201,3 +201,51 @@ def test_script_uploads_asks_and_fetches_with_a_token(page: Page, site: Site, fi
 
     page.get_by_role("link", name="REST API").click()
     expect(page.get_by_text("Upload Whole File")).to_be_visible()
+
+
+def test_tool_run_by_hand_takes_the_playhead_and_draws_skeletons(page: Page, tmp_path: Path) -> None:
+    pages.add_files(page, footage.people_clip(tmp_path / "queue.mp4", 2))
+    expect(pages.file_entry(page, "queue.mp4")).to_have_attribute("data-state", "ready")
+    page.keyboard.press("ArrowRight")
+    form = pages.choose_tool(page, "estimate_pose", "queue.mp4")
+    form.get_by_role("button", name="From the playhead").click()
+    form.get_by_label("To", exact=True).press_sequentially("0:00.5")
+    form.get_by_role("button", name="Run").click()
+    expect(form.get_by_role("alert")).to_contain_text("end_s is before start_s")
+    form.get_by_label("To", exact=True).fill("1.5")
+    pages.run_tool(page)
+
+    assert verdict_of(page) == "answered"
+    expect(page.locator("#question")).to_contain_text("run by hand")
+    (step,) = page.request.get(f"/api/runs/{run_of(page)}").json()["steps"]
+    assert step["input"] == {"media": "queue.mp4", "start_s": 1, "end_s": 1.5}
+    tile = page.locator(".step .tile:has(.bones)").first
+    tile.click()
+    expect(page.locator("#overlay > .bones")).to_have_attribute("d", tile.locator(".bones").get_attribute("d") or "?")
+
+
+def test_rule_that_an_admin_adds_reaches_the_running_worker(
+    page: Page, browser: Browser, site: Site, tmp_path: Path
+) -> None:
+    pages.add_files(page, footage.people_picture(tmp_path / "queue.jpg"))
+    expect(pages.file_entry(page, "queue.jpg")).to_have_attribute("data-state", "ready")
+    admin = pages.new_page(browser, site.url)
+    admin.on("dialog", lambda dialog: dialog.accept())
+    pages.sign_in(admin, "admin")
+    admin.get_by_role("link", name="Rules").click()
+    admin.get_by_role("link", name="Add rule").click()
+    admin.get_by_label("Kind of event").fill("bus in the yard")
+    admin.get_by_label("What it looks like").fill("people standing in front of a blue bus")
+    admin.get_by_label("Threshold").fill("0")
+    admin.get_by_role("button", name="Save rule").click()
+    expect(admin.get_by_role("link", name="bus in the yard")).to_be_visible()
+
+    pages.choose_tool(page, "detect_anomaly", "queue.jpg")
+    pages.run_tool(page)
+    verdict = verdict_of(page)
+    admin.get_by_role("button", name="Restore shipped rules").click()
+    expect(admin.get_by_text("The shipped rules are back.")).to_be_visible()
+    admin.context.close()
+    assert verdict == "incident"
+    expect(page.locator(".finding-card").first).to_contain_text("Bus in the yard")
+    expect(page.locator(".notes")).to_contain_text("Plan: look for bus in the yard")

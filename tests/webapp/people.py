@@ -43,6 +43,11 @@ class Person(Client):
         assert response.status_code == 201, response.content
         return Run.objects.get(pk=response.json()["id"])
 
+    def call(self, case: Case, tool: str, follows: Run | None = None, **given: object) -> Run:
+        response = self.send(f"/cases/{case.pk}/calls", tool=tool, input=given, follows=follows and follows.pk)
+        assert response.status_code == 201, response.content
+        return Run.objects.get(pk=response.json()["id"])
+
 
 def work(*queues: str) -> None:
     """Do every job on these queues, or on all."""

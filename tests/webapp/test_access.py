@@ -10,7 +10,8 @@ from webapp.api import api
 from webapp.incidents import urls
 from webapp.incidents.models import Case
 
-BODY = {"question": "Is there a fire?", "name": "more.mp4", "size_bytes": 1}
+BODY = {"question": "Is there a fire?", "name": "more.mp4", "size_bytes": 1, "tool": "browse", "input": {}}
+QUERY = "?offset=0&at=0&side=64&box=0,0,9,9"
 
 
 def routes_into_a_case() -> list[tuple[str, str]]:
@@ -34,7 +35,7 @@ def test_only_members_reach_a_cases_pages_media_and_api(
     demoted = Person("demoted", Role.ANNOTATOR)
     case.members.add(demoted.user)
     for method, template in routes_into_a_case():
-        path = template.format(**ids, name="more.mp4", number=1, place=0) + "?offset=0&at=0&side=64"
+        path = template.format(**ids, name="more.mp4", number=1, place=0, tool="browse") + QUERY
 
         def status(client: Client, method: str = method, path: str = path) -> int:
             return client.generic(method, path, json.dumps(BODY), "application/json").status_code

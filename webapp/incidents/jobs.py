@@ -19,7 +19,7 @@ from webapp.incidents.models import File, Job, Run
 LEASE = timedelta(seconds=30)
 HEARTBEAT_S = 5.0
 MOST_WORKERS_PER_FILE = 32
-QUEUES = {Job.Kind.INVESTIGATE: "agent", Job.Kind.TRANSCODE: "proxy"}
+QUEUES = {Job.Kind.INVESTIGATE: "agent", Job.Kind.CALL: "agent", Job.Kind.TRANSCODE: "proxy"}
 
 
 class LeaseLost(Exception):
@@ -57,6 +57,17 @@ def renew(job: Job) -> bool:
     return Job.objects.filter(pk=job.pk, attempts=job.attempts).update(leased_until=Now() + LEASE) == 1
 
 
+def release_connection() -> None:
+    """Call before anything slow. The pool is smaller than a large machine's count of threads."""
+    connection.close()
+
+
+def file_of(job: Job) -> File:
+    file = File.objects.get(jobs=job)
+    release_connection()
+    return file
+
+
 @contextmanager
 def heartbeat(job: Job) -> Iterator[None]:
     stopped = threading.Event()
@@ -65,7 +76,7 @@ def heartbeat(job: Job) -> Iterator[None]:
         while not stopped.wait(HEARTBEAT_S):
             with suppress(DatabaseError):
                 renew(job)
-            connection.close()
+            release_connection()
 
     thread = threading.Thread(target=beat, name=f"heartbeat-{job.pk}", daemon=True)
     thread.start()
@@ -83,6 +94,7 @@ def committing(job: Job) -> Iterator[None]:
         if not renew(job):
             raise LeaseLost
         yield
+    release_connection()
 
 
 @contextmanager

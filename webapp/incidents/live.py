@@ -44,7 +44,7 @@ class Watch:
         shown = next((file for file in files if file.pk == self.file_id), None)
         by_name = {file.name: file for file in files}
         listed = list(
-            case_runs.only("case", "question", "state", "verdict", "created_at", "follows")[:MOST_RUNS_LISTED]
+            case_runs.only("case", "question", "call", "state", "verdict", "created_at", "follows")[:MOST_RUNS_LISTED]
         )
         rendered = {
             "notice": _render("notice", down=_needed_and_down(files, run)),

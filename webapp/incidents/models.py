@@ -115,7 +115,7 @@ class File(models.Model):
 
 
 class Run(models.Model):
-    """One question and its investigation."""
+    """One question and its investigation, or one tool that an analyst ran by hand."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -133,6 +133,8 @@ class Run(models.Model):
     asked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="follow_ups")
     question = models.TextField()
+    call = models.JSONField(null=True)
+    """The `tool` and `input` of a run by hand. Its question is then only a title."""
     files = models.ManyToManyField(File, related_name="runs")
     """Those asked about. Once the run has started, only those that it could read."""
     left_out = models.JSONField(default=list)
@@ -162,6 +164,14 @@ class Run(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in self.OPEN_STATES
+
+    @property
+    def by_hand(self) -> bool:
+        return self.call is not None
+
+    @property
+    def can_be_followed_up(self) -> bool:
+        return self.state == self.State.DONE and not self.by_hand
 
     @property
     def outcome(self) -> str:
@@ -208,6 +218,7 @@ class Job(models.Model):
         REPACKAGE = "repackage"
         TRANSCODE = "transcode"
         INVESTIGATE = "investigate"
+        CALL = "call"
 
     kind = models.CharField(max_length=16, choices=Kind)
     queue = models.CharField(max_length=16)

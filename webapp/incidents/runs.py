@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from analysis.limits import MAX_QUESTION_CHARS
+from analysis.limits import check_question
 from tool_runtime.errors import InputError
 from tool_runtime.results import Unexamined
 from webapp.accounts.models import User
@@ -22,10 +22,9 @@ def ask(
     case: Case, user: User, question: str, *, follows: Run | None = None, file_ids: Collection[UUID] | None = None
 ) -> Run:
     """About the files given, or else all that the case holds now."""
-    if not 0 < len(question.strip()) <= MAX_QUESTION_CHARS:
-        raise InputError(f"a question needs 1 to {MAX_QUESTION_CHARS:,} characters")
-    if follows and (follows.case_id != case.pk or follows.state != Run.State.DONE):
-        raise InputError("only a finished run of the same case can be followed up")
+    check_question(question.strip())
+    if follows and (follows.case_id != case.pk or not follows.can_be_followed_up):
+        raise InputError("only a finished question of the same case can be followed up")
     with changing(case.pk):
         files = list(case.files.all() if file_ids is None else case.files.filter(pk__in=file_ids))
         if file_ids is not None and len(files) != len(set(file_ids)):
@@ -69,7 +68,7 @@ def start_those_ready(case_id: UUID) -> None:
         if run.files.exists():
             run.state = Run.State.QUEUED
             run.save()
-            jobs.enqueue(Job.Kind.INVESTIGATE, run)
+            jobs.enqueue(Job.Kind.CALL if run.by_hand else Job.Kind.INVESTIGATE, run)
         else:
             causes = "; ".join(f"{gap['media']}: {gap['why']}" for gap in run.left_out) or "the files were removed"
             end(run, Run.State.FAILED, f"There was nothing to examine ({causes}).")

@@ -1,6 +1,7 @@
 """What the API takes and gives."""
 
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from ninja import Field, Schema
@@ -21,9 +22,21 @@ class UploadIn(Schema):
 
 
 class RunIn(Schema):
-    question: str = Field(pattern=r"^[^\x00]*$")
+    question: str
     follows: UUID | None = Field(None, description="A finished run that this question follows up")
     files: list[UUID] | None = Field(None, description="Ask about these only, and not the whole case")
+
+
+class CallIn(Schema):
+    tool: str
+    input: dict[str, Any] = Field(description="The tool's arguments. Files go by their names in the case")
+    follows: UUID | None = Field(None, description='A finished run, whose steps an argument may name as "step 1"')
+
+
+class ToolOut(Schema):
+    name: str
+    description: str
+    arguments: dict[str, Any] = Field(description="A JSON Schema")
 
 
 class FileOut(Schema):
@@ -44,6 +57,7 @@ class FileOut(Schema):
 class RunSummary(Schema):
     id: UUID
     question: str
+    by_hand: bool = Field(description="One tool that an analyst ran, and not a question")
     state: Run.State
     verdict: records.Verdict | None = Field(description="Only once the state is `done`")
     created_at: datetime

@@ -95,6 +95,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ("question", models.TextField()),
+                ("call", models.JSONField(null=True)),
                 ("left_out", models.JSONField(default=list)),
                 (
                     "state",
@@ -163,6 +164,7 @@ class Migration(migrations.Migration):
                             ("repackage", "Repackage"),
                             ("transcode", "Transcode"),
                             ("investigate", "Investigate"),
+                            ("call", "Call"),
                         ],
                         max_length=16,
                     ),

@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from tool_runtime.results import Finding
 from tool_runtime.tools.base import Arguments
 from webapp.incidents.clock import clock_text, span_text
+from webapp.incidents.drawing import shapes
 from webapp.incidents.models import File
 
 register = template.Library()
@@ -31,7 +32,13 @@ def named(files: Mapping[str, File], name: str) -> File | None:
 def arguments(given: Mapping[str, object]) -> list[tuple[str, str]]:
     """In the order that tools declare them, since Postgres does not keep the order of keys."""
     ordered = {name: given[name] for name in Arguments.model_fields if name in given} | dict(given)
-    return [(name, v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)) for name, v in ordered.items()]
+    return [(name, _written(value)) for name, value in ordered.items()]
+
+
+def _written(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_written, value))}]"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).removesuffix(".0")
 
 
 @register.filter
@@ -40,10 +47,8 @@ def status_of(result: Mapping[str, Any]) -> str:
 
 
 @register.filter
-def boxes(finding: Finding | Mapping[str, Any]) -> list[tuple[int, int, int, int]]:
-    """Each as x, y, width and height."""
-    found = Finding.model_validate(finding)
-    return [(x1, y1, x2 - x1, y2 - y1) for x1, y1, x2, y2 in found.boxes or ([found.box] if found.box else [])]
+def as_json(value: object) -> str:
+    return json.dumps(value)
 
 
 @register.simple_tag
@@ -60,5 +65,8 @@ def cites(finding: Finding | Mapping[str, Any], file: File | None) -> str:
     if file is None:
         return ""
     found = Finding.model_validate(finding)
-    cited = {"file": str(file.pk), "at": found.at_s, "label": found.label, "hazard": bool(found.hazard)}
-    return format_html('data-cite="{}"', json.dumps({**cited, "boxes": boxes(found)}))
+    label = found.label if found.count is None else f"{found.label}: {found.count}"
+    cited = {"file": str(file.pk), "at": found.at_s, "label": label, "hazard": bool(found.hazard)}
+    return format_html(
+        'data-cite="{}"', json.dumps({**cited, "boxes": shapes.boxes(found), "skeleton": shapes.skeleton(found)})
+    )

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from analysis.suggestions import SUGGESTED_QUESTIONS
 from tool_runtime.media.limits import MAX_BYTES, MAX_DURATION_S
+from tool_runtime.tools.registry import tools
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.incidents import access
 from webapp.incidents.forms import SearchForm, TitleForm
@@ -24,7 +25,7 @@ PAGE_SIZE = 50
 def cases(request: UserRequest) -> HttpResponse:
     search = SearchForm(request.GET)
     words = search.cleaned_data["q"] if search.is_valid() else ""
-    latest = Run.objects.only("case", "question", "state", "verdict")[:1]
+    latest = Run.objects.only("case", "question", "call", "state", "verdict")[:1]
     found = (
         access.cases_of(request.user)
         .filter(title__icontains=words)
@@ -59,6 +60,10 @@ def case(request: UserRequest, case_id: UUID) -> HttpResponse:
         "run": run,
         "live": Watch(case.pk, run_id=run.pk if run else None).update(),
         "suggestions": SUGGESTED_QUESTIONS,
+        "tool_groups": {
+            "Hazards": [tool for tool in tools().values() if tool.hazard],
+            "Other tools": [tool for tool in tools().values() if not tool.hazard],
+        },
         "max_gb": MAX_BYTES // 10**9,
         "max_hours": MAX_DURATION_S // 3600,
     }

@@ -12,9 +12,10 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
-from tool_runtime.errors import MediaError
+from tool_runtime.errors import InputError
 from tool_runtime.media.frames import jpeg_at
 from tool_runtime.media.pictures import render
+from tool_runtime.results import PictureRef
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.incidents import jobs
 from webapp.incidents.access import file_for, run_for
@@ -30,12 +31,26 @@ class FrameForm(forms.Form):
     side = forms.IntegerField(min_value=16, max_value=4096)
 
 
+class CropForm(forms.Form):
+    at = forms.FloatField(min_value=0)
+    box = forms.RegexField(r"^[0-9]{1,6}(,[0-9]{1,6}){3}$")
+
+
 @signed_in
 def frame(request: UserRequest, file_id: UUID) -> HttpResponse:
     file, form = _viewable(request, file_id), FrameForm(request.GET)
     if not form.is_valid():
         raise BadRequest("Give `at` in seconds, and `side` from 16 to 4096 pixels.")
     return _jpeg(lambda: jpeg_at(file.media, form.cleaned_data["at"], form.cleaned_data["side"]))
+
+
+@signed_in
+def crop(request: UserRequest, file_id: UUID) -> HttpResponse:
+    file, form = _viewable(request, file_id), CropForm(request.GET)
+    if not form.is_valid():
+        raise BadRequest("Give `at` in seconds, and `box` as x1,y1,x2,y2 in pixels.")
+    at_s, box = form.cleaned_data["at"], form.cleaned_data["box"].split(",")
+    return _jpeg(lambda: render(file.media, PictureRef(media=file.name, times_s=[at_s], box=box, caption="")))
 
 
 @signed_in
@@ -75,7 +90,7 @@ def _jpeg(make: Callable[[], bytes]) -> HttpResponse:
     try:
         with _decoders:
             return HttpResponse(make(), "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
-    except MediaError as error:
+    except InputError as error:
         raise Http404 from error
 
 

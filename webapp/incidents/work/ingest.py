@@ -12,7 +12,7 @@ from webapp.incidents.models import File, Job
 
 
 def open_file(job: Job) -> None:
-    file = File.objects.get(jobs=job)
+    file = jobs.file_of(job)
     file.path.chmod(0o400)
     if not file.sha256:
         file.sha256 = sha256_of(file.path)
@@ -33,7 +33,7 @@ def open_file(job: Job) -> None:
 
 
 def index(job: Job) -> None:
-    file = File.objects.get(jobs=job)
+    file = jobs.file_of(job)
     hints = index_part(file.media, job.part)
     with jobs.finishing(job):
         file.refresh_from_db()
@@ -45,7 +45,7 @@ def index(job: Job) -> None:
 
 
 def finish(job: Job) -> None:
-    file = File.objects.get(jobs=job)
+    file = jobs.file_of(job)
     look = first_look(file.media).model_dump()
     proxy_job = Job.Kind.REPACKAGE if can_repackage(file.media) else Job.Kind.TRANSCODE
     with jobs.finishing(job):

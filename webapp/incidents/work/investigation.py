@@ -11,22 +11,25 @@ MOST_EARLIER_RUNS = 10
 
 
 def run_agent(job: Job) -> None:
+    jobs.release_connection()
     policy = load_policy(None)
     with jobs.committing(job):
         run = Run.objects.get(jobs=job)
         run.state, run.policy = Run.State.RUNNING, policy.name
         run.save()
     library = {file.name: file.media for file in run.files.all()}
-    for event in investigate(run.question, library, policy, done=run.step_records(), earlier=_earlier(run)):
+    done, earlier = run.step_records(), _earlier(run)
+    jobs.release_connection()
+    for event in investigate(run.question, library, policy, done=done, earlier=earlier):
         with jobs.committing(job):
-            _store(run, event)
+            store(run, event)
 
 
 def give_up(job: Job, cause: str, bad_input: bool) -> None:
     runs.end(Run.objects.get(pk=str(job.run_id)), Run.State.FAILED, cause)
 
 
-def _store(run: Run, event: records.Decision | records.Step | records.Run) -> None:
+def store(run: Run, event: records.Decision | records.Step | records.Run) -> None:
     match event:
         case records.Decision():
             run.decision = event.model_dump()

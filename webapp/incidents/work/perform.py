@@ -11,7 +11,7 @@ from analysis.policies.base import PolicyError
 from tool_runtime.errors import InputError, MediaError, ModelError
 from webapp.incidents import jobs
 from webapp.incidents.models import Job
-from webapp.incidents.work import ingest, investigation, playback
+from webapp.incidents.work import by_hand, ingest, investigation, playback
 
 MOST_ATTEMPTS = 3
 logger = logging.getLogger(__name__)
@@ -31,6 +31,7 @@ HANDLERS: dict[str, Handler] = {
     Job.Kind.REPACKAGE: Handler(playback.prepare, playback.give_up),
     Job.Kind.TRANSCODE: Handler(playback.prepare, playback.give_up),
     Job.Kind.INVESTIGATE: Handler(investigation.run_agent, investigation.give_up),
+    Job.Kind.CALL: Handler(by_hand.run_call, investigation.give_up),
 }
 
 

@@ -6,7 +6,7 @@ from webapp.incidents.models import File, Job
 
 
 def prepare(job: Job) -> None:
-    file = File.objects.get(jobs=job)
+    file = jobs.file_of(job)
     if not file.proxy_path.exists():
         make_proxy(file.media, file.proxy_path)
     with jobs.finishing(job):

@@ -1,0 +1,25 @@
+// Boxes and skeletons over the player.
+
+import { $ } from "./dom.js";
+
+const overlay = $("#overlay");
+
+function shape(name, attributes, ...children) {
+  const element = document.createElementNS(overlay.namespaceURI, name);
+  for (const [attribute, value] of Object.entries(attributes)) element.setAttribute(attribute, value);
+  element.append(...children);
+  return element;
+}
+
+const drawn = ({ boxes, skeleton }) => [
+  ...boxes.map(([x, y, width, height]) => shape("rect", { x, y, width, height })),
+  ...Object.entries(skeleton).map(([part, d]) => shape("path", { class: part, d })),
+];
+
+/** `cited.beside` holds other findings in the same frame, which are drawn fainter. */
+export function drawOverlay(cited, file) {
+  overlay.classList.toggle("hazard", Boolean(cited?.hazard));
+  if (!cited) return overlay.replaceChildren();
+  overlay.setAttribute("viewBox", `0 0 ${file.width} ${file.height}`);
+  overlay.replaceChildren(...drawn(cited), shape("g", { class: "aside" }, ...cited.beside.flatMap(drawn)));
+}

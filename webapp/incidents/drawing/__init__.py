@@ -1,0 +1,1 @@
+"""The geometry of what tools found, for templates to draw."""
