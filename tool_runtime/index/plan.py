@@ -65,11 +65,11 @@ def _key_places(track: Track) -> NDArray[np.intp]:
 
 
 def _bursts(track: Track, key_places: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """Groups with a far larger frame than either neighbour has: something came and went between two key frames."""
+    """Groups with a far larger frame than a neighbour has: something may have come and gone between key frames."""
     sizes = track.packets["size"][track.shown].astype(np.float64)
     key_sizes = sizes[key_places]
     sizes[key_places] = 0
     peaks = np.maximum.reduceat(sizes, key_places)
     around = np.pad(peaks, 1, mode="reflect")
-    bursts: NDArray[np.bool_] = (peaks > BURST * np.maximum(around[:-2], around[2:])) & (peaks > key_sizes / 50)
+    bursts: NDArray[np.bool_] = (peaks > BURST * np.minimum(around[:-2], around[2:])) & (peaks > key_sizes / 50)
     return bursts

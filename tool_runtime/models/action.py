@@ -22,7 +22,7 @@ class ActionEncoder(Model):
         self._input_px: int = config["vision_config"].get("image_size", 224)
         self._clip_tower = self.network(Graph("xclip:clips", gpu_batch=32))
         self._text_tower = self.network(Graph("xclip:texts", cpu_batch=16))
-        self._texts = TextCache(self.id, self.width, self._embed_new_texts)
+        self._texts = TextCache(pin, self.width, self._embed_new_texts)
 
     def embed_clips(self, clips: Sequence[Sequence[Picture]]) -> Vectors:
         """A clip may have any number of frames: as many as the model takes are picked from it evenly."""

@@ -97,10 +97,12 @@ class BlazePose(PoseEstimator):
         return Pose(keypoints, best.fit, mask > 0, (int(left), int(top)))
 
     def _attempt(self, picture: Picture, square: _Square, box: Floats) -> _Attempt:
+        from tool_runtime.models.on_openvino import infer
+
         to_picture = square.to_picture()
         view = cv2.warpAffine(picture, to_picture, (INPUT_PX, INPUT_PX), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
         with self._lock:
-            raw, presence, mask, heatmaps, _ = self._request().infer(view[None].astype(np.float32) / 255).to_tuple()
+            raw, presence, mask, heatmaps, _ = infer(self._request(), (view[None].astype(np.float32) / 255,))
         raw = raw.reshape(-1, 5)
         points = _sharpened(raw[:, :2], heatmaps[0]) @ to_picture[:, :2].T + to_picture[:, 2]
         landmarks = np.column_stack([points, _sigmoid(raw[:, 3])]).astype(np.float32)

@@ -35,7 +35,7 @@ class Embedder(Model):
         self._picture_tower = self.network(Graph("siglip:pictures", gpu_batch=256))
         self._text_tower = self.network(Graph("siglip:texts", cpu_batch=4, gpu_batch=256))
         self._tokenizer = Lazy(self._load_tokenizer)
-        self._texts = TextCache(self.id, self.width, self._embed_new_texts)
+        self._texts = TextCache(pin, self.width, self._embed_new_texts)
 
     def embed_pictures(self, pictures: Sequence[Picture]) -> Vectors:
         squares = [(resized(picture, self.input_px, self.input_px, self._resample),) for picture in pictures]

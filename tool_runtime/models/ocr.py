@@ -44,10 +44,12 @@ class _OnnxNetwork:
         return list(self._streams.map(self._infer, pictures))
 
     def _infer(self, picture: Picture) -> Floats:
+        from tool_runtime.models.on_openvino import infer
+
         if not hasattr(self._stream, "request"):
             self._stream.request = self._compiled.create_infer_request()
         planes_bgr = np.ascontiguousarray(picture.transpose(2, 0, 1)[None, ::-1], np.float32) / 127.5 - 1
-        output: Floats = self._stream.request.infer(planes_bgr)[0][0]
+        output: Floats = infer(self._stream.request, (planes_bgr,))[0][0]
         return output
 
 

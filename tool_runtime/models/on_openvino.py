@@ -39,6 +39,14 @@ def _compile(path: Path) -> ov.CompiledModel:
         raise ModelError(f"OpenVINO cannot load {path.parent}. Delete it and run `vto models pull`.") from error
 
 
+def infer(request: ov.InferRequest, inputs: Arrays) -> Arrays:
+    with _bindings:
+        request.start_async(inputs)
+    request.wait()
+    with _bindings:
+        return tuple(request.results.to_tuple())
+
+
 class OpenVinoNetwork:
     def __init__(self, pin: Pin, graph: Graph) -> None:
         self._batch = graph.cpu_batch
@@ -52,10 +60,6 @@ class OpenVinoNetwork:
         return in_batches(examples, self._batch, lambda batches: self._streams.map(self._infer, batches))
 
     def _infer(self, batch: Arrays) -> Arrays:
-        with _bindings:
-            if not hasattr(self._stream, "request"):
-                self._stream.request = self._compiled.create_infer_request()
-            self._stream.request.start_async(batch)
-        self._stream.request.wait()
-        with _bindings:
-            return tuple(self._stream.request.results.to_tuple())
+        if not hasattr(self._stream, "request"):
+            self._stream.request = self._compiled.create_infer_request()
+        return infer(self._stream.request, batch)

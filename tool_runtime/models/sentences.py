@@ -17,7 +17,7 @@ class SentenceEncoder(Model):
         super().__init__(pin)
         self.width: int = json.loads((pin.path / "config.json").read_bytes())["hidden_size"]
         self._encoder = self.network(Graph("bert:sentences", cpu_batch=16, gpu_batch=256))
-        self._texts = TextCache(self.id, self.width, self._encode_new)
+        self._texts = TextCache(pin, self.width, self._encode_new)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors. Only a text's first 128 tokens count."""

@@ -10,6 +10,7 @@ app.add_typer(models, name="models")
 @models.command()
 def pull(roles: Annotated[list[str] | None, typer.Argument(help="All of them, if none is named.")] = None) -> None:
     """Download and prepare whatever is missing."""
+    from analysis.rehearsal import rehearse
     from tool_runtime.models.lock import model_id
     from tool_runtime.models.pull import pull
     from tool_runtime.models.roles import ROLES
@@ -17,6 +18,8 @@ def pull(roles: Annotated[list[str] | None, typer.Argument(help="All of them, if
     for role in roles or ROLES:
         pull([role])
         typer.echo(f"{role}: {model_id(role)}", err=True)
+    if not roles:
+        rehearse()
 
 
 @models.command("list")
