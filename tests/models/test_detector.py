@@ -9,8 +9,8 @@ from tool_runtime.models import converted
 from tool_runtime.models.base import Picture
 from tool_runtime.models.detections import Detections, iou
 from tool_runtime.models.detector import Detector, detector
-from tool_runtime.models.networks.yolo import quiet_ultralytics
 from tool_runtime.models.pull import use
+from tool_runtime.models.quiet_ultralytics import quiet_ultralytics
 
 pytestmark = pytest.mark.usefixtures("with_detr")
 

@@ -1,10 +1,8 @@
 """Everyone of one kind in a file, followed closely enough to keep them apart."""
 
 from collections.abc import Sequence
-from unittest.mock import patch
 
 import numpy as np
-from PIL import Image
 
 from tool_runtime.footage import Footage
 from tool_runtime.index.plan import shortcuts
@@ -34,8 +32,7 @@ def follow(footage: Footage, labels: Sequence[str]) -> list[Track]:
             latest = found.get(at_s)
         if latest is not None:
             frames[at_s] = latest.labelled(*labels)
-    with patch.object(Image, "open", Image.open):  # importing Ultralytics swaps in one that breaks on videos
-        return link(frames)
+    return link(frames)
 
 
 def hidden_shares(tracks: Sequence[Track]) -> dict[Sighting, float]:

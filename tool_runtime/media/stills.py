@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.Image import open as open_image  # Ultralytics swaps `Image.open` while another thread imports it
 
 from tool_runtime.errors import MediaError
 from tool_runtime.media.container import open_video
@@ -25,7 +26,7 @@ Image.MAX_IMAGE_PIXELS = None  # `check_pixels` refuses instead, and names the f
 def is_picture(media: Media) -> bool:
     """Judged by content. Animations are video, since their later frames must be examined too."""
     try:
-        with Image.open(media.path, formats=FORMATS) as image:
+        with open_image(media.path, formats=FORMATS) as image:
             check_pixels(media.name, *image.size, MAX_PICTURE_PIXELS)
             if image.format == "JPEG":
                 return not _is_jpeg_stream(media)
@@ -41,7 +42,7 @@ def is_picture(media: Media) -> bool:
 
 def read_picture(media: Media) -> Image.Image:
     try:
-        with Image.open(media.path, formats=FORMATS) as image:
+        with open_image(media.path, formats=FORMATS) as image:
             upright = ImageOps.exif_transpose(image)
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise _damaged(media, error) from error

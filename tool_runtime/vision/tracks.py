@@ -109,7 +109,7 @@ def _follow(frames: Mapping[float, Detections]) -> list[Track]:
 
 def _track_numbers(frames: Mapping[float, Detections]) -> dict[tuple[float, int], int]:
     """For each moment and row of its detections, the track that it belongs to."""
-    from tool_runtime.models.networks.yolo import quiet_ultralytics
+    from tool_runtime.models.quiet_ultralytics import quiet_ultralytics
 
     quiet_ultralytics()
     boxes_type = import_module("ultralytics.engine.results").Boxes

@@ -1,27 +1,11 @@
 """An Ultralytics detector, without the library's predictor, and so without its analytics and downloads."""
 
-import os
-import sys
-import tempfile
 from pathlib import Path
-from types import ModuleType
-from unittest.mock import patch
 
 import torch
 
 from tool_runtime.models.networks import Built, Pixels
-
-
-def quiet_ultralytics() -> ModuleType:
-    """The library, imported so that it neither reads nor writes the user's own settings, nor runs pickled code."""
-    if "ultralytics" not in sys.modules:
-        with tempfile.TemporaryDirectory() as settings:
-            switches = {"YOLO_CONFIG_DIR": settings, "YOLO_VERBOSE": "0", "ULTRALYTICS_SAFE_LOAD": "1"}
-            with patch.dict(os.environ, switches):  # also undoes the library's OMP_NUM_THREADS=1
-                import ultralytics
-
-                ultralytics.settings.update(sync=False)  # type: ignore[no-untyped-call]
-    return sys.modules["ultralytics"]
+from tool_runtime.models.quiet_ultralytics import quiet_ultralytics
 
 
 class Yolo(torch.nn.Module):

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 
 from tool_runtime.models.networks import Built, Pixels
-from tool_runtime.models.networks.yolo import quiet_ultralytics
+from tool_runtime.models.quiet_ultralytics import quiet_ultralytics
 from tool_runtime.models.yolo_pose import INPUT_PX
 
 POINT_VALUES = 17 * 3
