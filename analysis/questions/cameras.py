@@ -96,7 +96,7 @@ def lift_cameras(text: str, looks: Looks, marks: Marks) -> str:
 
     def lift(match: re.Match[str], typed: str) -> str | None:
         said = match["terms"]
-        terms = {place for place, pattern in _places().items() if pattern.search(said)}
+        terms = {place for place, pattern in _places().items() if pattern.search(match.string, *match.span("terms"))}
         terms |= {spellings[word] for word in re.findall(f"{EDGE}(?:{typed_terms}){EDGE}", said)}
         mentions = _read(match, typed, terms, names, looks)
         return "".join(map(marks.add, mentions)) or None

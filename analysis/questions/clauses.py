@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from analysis.questions.intents import scores_of
 from analysis.questions.keywords import keywords_in
+from analysis.questions.lists import others_listed
 from analysis.questions.marks import MARK, Marks
-from analysis.questions.reading import HAZARDS, UNKNOWN, intents_of
-from analysis.questions.text import fold, says, words
+from analysis.questions.reading import ALARMS, HAZARDS, LIKELY, UNKNOWN, intents_of
+from analysis.questions.sought import names_a_plate
+from analysis.questions.text import fold, is_bare, says, words
 
 _SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\S))+[.?!;。\n]*")
 _OPENING_CHARS = 200
@@ -37,40 +39,68 @@ def clauses_of(text: str, marks: Marks, can_match: bool) -> list[Clause]:
             lead_up = " ".join(clause.text for clause in clauses if clause.sentence == number and not clause.dismissed)
             clauses.append(Clause(part, number, _is_dismissed(part, lead_up, sentence)))
 
-    worded = [clause for clause in clauses if not is_bare(clause.text)]
-    worded[1:] = [clause for clause in worded[1:] if not _only_verifies(clause, marks)]
-    readable = [marks.readable(clause.text) for clause in worded]
-    for clause, plain, scores in zip(worded, readable, scores_of(readable), strict=True):
-        clause.intents = intents_of(plain, scores, alone=len(worded) == 1, can_match=can_match)
-
+    worded = [clause for clause in clauses if not is_bare(clause.text) or (can_match and _seeks_someone(clause.text))]
+    if not all(clause.dismissed for clause in worded[:-1]):
+        worded[1:] = [clause for clause in worded[1:] if not _only_verifies(clause, marks)]
+    _read(worded, marks, can_match)
     if not any(clause.is_understood for clause in clauses):
         _revive(clauses, marks)
-    asked = any(clause.is_understood and _asks(clause.text) for clause in clauses)
-    for clause, plain in zip(worded, readable, strict=True):
-        if clause.dismissed or (asked and _is_background(clause, plain)):
+    _drop_context(worded, marks)
+    return [each for clause in clauses for each in (clause, *_listed_in(clause, marks))]
+
+
+def _read(clauses: list[Clause], marks: Marks, can_match: bool) -> None:
+    readable = [marks.readable(clause.text) for clause in clauses]
+    scored = scores_of(readable)
+    for clause, plain, scores in zip(clauses, readable, scored, strict=True):
+        clause.intents = intents_of(plain, scores, alone=len(clauses) == 1, can_match=can_match)
+    understood = [clause for clause in clauses if clause.is_understood]
+    stated = {intent for clause in understood if not _is_request(clause.text) for intent in clause.intents}
+    may_clear = any({*HAZARDS} & set(clause.intents) for clause in understood)
+    for clause, scores in zip(clauses, scored, strict=True):
+        if may_clear and not clause.intents and _is_request(clause.text) and scores["aside"] < LIKELY:
+            clause.intents = [UNKNOWN]  # "Any fire? Rats?"
+        leaning = next(intent for intent in scores if intent != "aside")
+        if clause.intents == [UNKNOWN] and leaning in stated:
+            clause.intents = [leaning]  # "The limit is 40. Did we go over?"
+
+
+def _drop_context(clauses: list[Clause], marks: Marks) -> None:
+    understood = [clause for clause in clauses if clause.is_understood]
+    requests = [clause for clause in understood if _is_request(clause.text)]
+    requests = requests or [clause for clause in understood if {"plates", "match", "gait"} & set(clause.intents)]
+    about_hazards = any({*ALARMS} & set(clause.intents) for clause in requests)
+    for clause in clauses:
+        beside = bool(requests) and clause not in requests
+        if clause.dismissed or (beside and _is_background(clause, marks.readable(clause.text), about_hazards)):
             clause.intents = []
-    for before, clause in pairwise(worded):
+    for before, clause in pairwise(clauses):
         if "match" in before.intents and _only_says_where(clause, marks):
             clause.intents = []
-    return clauses
+
+
+def _listed_in(clause: Clause, marks: Marks) -> list[Clause]:
+    listed = others_listed(clause.text, clause.intents, marks)
+    return [Clause(piece, clause.sentence, intents=[intent]) for piece, intent in listed]
 
 
 def _revive(clauses: list[Clause], marks: Marks) -> None:
     """Where nothing else is asked, what was set aside is the subject: "no fire at the dock, but in the lobby?"."""
     placed_elsewhere = any(marks.within(clause.text) for clause in clauses if not clause.dismissed)
     for clause in clauses:
-        if clause.dismissed and keywords_in(marks.readable(clause.text)):
+        if clause.dismissed and (keywords_in(marks.readable(clause.text)) or clause.intents == ["chat"]):
             clause.dismissed = False
+            clause.intents += ["open"] * says("besides", clause.text)
             clause.text = re.sub(MARK, "", clause.text) if placed_elsewhere else clause.text
+
+
+def _seeks_someone(text: str) -> bool:
+    """As "is she in the lobby?" does, though its words are all small."""
+    return says("pronoun", text) and bool(re.search(MARK, text))
 
 
 def _only_verifies(clause: Clause, marks: Marks) -> bool:
     return says("verification", clause.text) and not keywords_in(marks.readable(clause.text))
-
-
-def is_bare(text: str) -> bool:
-    """Whether it holds nothing but files, times and small words, as "and in the lobby?" does."""
-    return not re.search(r"\w", words("filler").sub("", fold(text)))
 
 
 def _parts(sentence: str, marks: Marks) -> list[str]:
@@ -102,14 +132,18 @@ def _begins_a_request(text: str) -> bool:
     return bool(words("opener").match(fold(text).lstrip("¿")) or re.search("[吗呢]|有没有|是否|多少", text))
 
 
-def _asks(text: str) -> bool:
+def _is_request(text: str) -> bool:
     return text.endswith("?") or _begins_a_request(text)
 
 
-def _is_background(clause: Clause, plain: str) -> bool:
-    """A statement beside a question. One that names a hazard is checked all the same."""
-    wishes = says("wish", clause.text) and UNKNOWN not in clause.intents
-    return not (_asks(clause.text) or keywords_in(plain) or wishes or {*HAZARDS, "match"} & set(clause.intents))
+def _is_background(clause: Clause, plain: str, about_hazards: bool) -> bool:
+    """A statement beside a request. One that names a hazard is checked all the same, unless it is only the reason
+    for a request that clears nothing: "We were burgled. Read the plates."."""
+    if _is_request(clause.text) or (says("wish", clause.text) and UNKNOWN not in clause.intents):
+        return False
+    if not about_hazards and {*ALARMS} >= set(clause.intents) and says("history", plain):
+        return True
+    return not (keywords_in(plain) or names_a_plate(plain, least_chars=3) or {*HAZARDS, "match"} & set(clause.intents))
 
 
 def _only_says_where(clause: Clause, marks: Marks) -> bool:
@@ -122,5 +156,7 @@ def _is_dismissed(part: str, lead_up: str, sentence: str) -> bool:
     """In "make sure that there is no fire, no smoke", the lead-up makes the denial a request."""
     if says("doubt", part):
         return False
-    questioned = part.endswith("?") or says("tag", sentence) or says("negative", lead_up)
-    return says("dismissal", part) or (says("denial", part) and not questioned)
+    if found := words("dismissal").search(fold(part)):
+        # "Did the guard ignore a fight?" sets nothing aside.
+        return not _is_request(part) or is_bare(words("courtesy").sub("", fold(part)[: found.start()]))
+    return says("denial", part) and not (part.endswith("?") or says("tag", sentence) or says("negative", lead_up))

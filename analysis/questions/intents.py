@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from analysis.questions.algebra import Matrix, inner, solve
 from analysis.questions.text import data, fold
 from tool_runtime.cache import Arrays, cached_arrays, entry
 
 SHARPNESS = 2.0
 SPELLING_WEIGHT = 0.5
 RIDGE = 0.1
-BUCKETS = 2048
-Matrix = NDArray[np.float32]
+BUCKETS = 16384
 
 
 def scores_of(texts: Sequence[str]) -> list[dict[str, float]]:
@@ -23,8 +22,8 @@ def scores_of(texts: Sequence[str]) -> list[dict[str, float]]:
     if not texts:
         return []
     fitted = _fitted()
-    scores = _closeness(_meaning(texts), fitted["meaning"]) @ fitted["by_meaning"]
-    scores += _spelling(texts) @ fitted["by_spelling"]
+    scores = inner(_closeness(_meaning(texts), fitted["meaning"]), fitted["meaning_weights"])
+    scores += inner(_spelling(texts), fitted["spelling_weights"])
     return [dict(sorted(zip(data("examples"), row, strict=True), key=lambda pair: -pair[1])) for row in scores.tolist()]
 
 
@@ -40,21 +39,21 @@ def _fitted() -> Arrays:
     from tool_runtime.models.sentences import sentence_encoder
 
     key = (sentence_encoder().id, data("examples"), SHARPNESS, SPELLING_WEIGHT, RIDGE, BUCKETS)
-    return cached_arrays(entry("questions", "intents.npz", *key), _fit)
+    return cached_arrays(entry("questions", "classifier.npz", *key), _fit)
 
 
 def _fit() -> Arrays:
     groups = [re.split(r" \| |\n", lines.strip()) for lines in data("examples").values()]
     texts = [text for group in groups for text in group]
-    wanted = np.repeat(np.eye(len(groups), dtype=np.float32), list(map(len, groups)), axis=0)
+    wanted = np.repeat(np.eye(len(groups), dtype=np.float32), list(map(len, groups)), axis=1)
     meaning, spelling = _meaning(texts), _spelling(texts)
-    kernel = _closeness(meaning, meaning) + SPELLING_WEIGHT * spelling @ spelling.T
-    weights = np.linalg.solve(kernel + RIDGE * np.eye(len(texts), dtype=np.float32), wanted)
-    return {"meaning": meaning, "by_meaning": weights, "by_spelling": SPELLING_WEIGHT * spelling.T @ weights}
+    kernel = _closeness(meaning, meaning) + SPELLING_WEIGHT * (spelling @ spelling.T)
+    weights = solve(kernel + RIDGE * np.eye(len(texts), dtype=np.float32), wanted)
+    return {"meaning": meaning, "meaning_weights": weights, "spelling_weights": SPELLING_WEIGHT * weights @ spelling}
 
 
 def _closeness(a: Matrix, b: Matrix) -> Matrix:
-    closeness: Matrix = np.exp(SHARPNESS * (a @ b.T - 1))
+    closeness: Matrix = np.exp(SHARPNESS * (inner(a, b) - 1))
     return closeness
 
 

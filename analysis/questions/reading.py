@@ -10,28 +10,53 @@ UNKNOWN = "unknown"
 
 PLAUSIBLE, LIKELY, SURE, MARGIN = 0.3, 0.5, 0.65, 0.12
 """A reading must be plausible, and lead by a margin every reading that would check another hazard."""
+REMOTE = 0.2
+"""With all alarms together below this, a clause is not about danger."""
 MATCH_PRIOR = 0.12
-"""A picture beside a video is mostly there to be searched for."""
+"""A picture beside a video is mostly there to be searched for, and twice as surely when the words point at someone."""
+PLATE_PRIOR = 0.25
+"""Letters mixed with digits are mostly part of a plate."""
 
 
 def intents_of(text: str, scores: dict[str, float], alone: bool, can_match: bool) -> list[str]:
-    scores = scores | {"match": scores["match"] + MATCH_PRIOR * can_match}
-    if not can_match and not says("pointing", text):  # "find the white van"
-        scores |= {"match": 0.0, "objects": max(scores["objects"], scores["match"])}
+    scores = _with_priors(text, scores, can_match)
     best = max(scores, key=scores.__getitem__)
-    if named := keywords_in(text) or (["plates"] if names_a_plate(text) else []):
+    if named := keywords_in(text):
         if named == ["event"] and best == "match" and scores[best] >= SURE:  # "the photo shows a stolen car"
             return ["match"]
-        missed = scores[best] >= LIKELY and best in HAZARDS and best not in named
+        missed = scores[best] >= LIKELY and best in HAZARDS and best not in named and not says("idiom", text)
         return [intent for intent in named if intent != "pose" or "gait" not in named] + [best] * missed
+    if names_a_plate(text):
+        return ["plates"] + [best] * (best in ALARMS and scores[best] >= PLAUSIBLE)
 
     rivals = [alarm for alarm in ALARMS if alarm != best and scores[alarm] > scores[best] - MARGIN]
     if not alone and not rivals and best not in ALARMS and scores["aside"] > scores[best] - MARGIN:
         return []
     if scores[best] < PLAUSIBLE:
-        return [UNKNOWN]
+        return [] if not alone and _is_harmless(scores) else [UNKNOWN]
     if best == "event" and scores[best] < scores["open"] + 2 * MARGIN:
         return ["open"]  # its words would be searched for, so it must clearly name an event
-    if best in ("open", "event") or not rivals:
+    if best in ("open", "event"):
+        return [best]
+    if scores["open"] + scores["event"] > scores[best] - MARGIN:
+        return [UNKNOWN]
+    if not rivals:
         return [] if best == "aside" else [best]
     return [best, *rivals] if {best, *rivals} <= {*HAZARDS} else [UNKNOWN]
+
+
+def _with_priors(text: str, scores: dict[str, float], can_match: bool) -> dict[str, float]:
+    scores = scores | {"plates": scores["plates"] + PLATE_PRIOR * names_a_plate(text, least_chars=3)}
+    if can_match:
+        scores["match"] += MATCH_PRIOR * (2 if says("pointing", text) or says("pronoun", text) else 1)
+    elif not says("pointing", text):  # "find the white van"
+        scores |= {"match": 0.0, "objects": max(scores["objects"], scores["match"])}
+    elif scores["match"] < LIKELY:
+        scores["match"] = 0.0
+    if scores["chat"] < PLAUSIBLE + MARGIN and not _is_harmless(scores):  # it would check nothing at all
+        scores["chat"] = 0.0
+    return scores
+
+
+def _is_harmless(scores: dict[str, float]) -> bool:
+    return sum(max(0, scores[alarm]) for alarm in ALARMS) < REMOTE

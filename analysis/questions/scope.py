@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from analysis.questions.clauses import Clause
 from analysis.questions.marks import MARK, Marks, Mention, Stretch
-from analysis.questions.text import fold, says, words
+from analysis.questions.text import fold, is_bare, says, words
 from analysis.request import AskBack, Looks
 from analysis.wording import clock, listing
 from tool_runtime.spans import Span
@@ -41,6 +41,8 @@ def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
     stretches = own.stretches or next(
         (scope.stretches for other, scope in lent if scope.stretches and _shares_time(own, other, scope, clause)), ()
     )
+    if any(says("open_ended", other.text) for other in clauses):
+        stretches = ()
     excluded = own.excluded.union(*(_own(other.text, marks).excluded for other in others if not other.intents))
     return Scope(mentions, stretches, excluded)
 
@@ -48,11 +50,11 @@ def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
 def _shares_time(own: Scope, other: Clause, lent: Scope, clause: Clause) -> bool:
     if says("throughout", clause.text):
         return False
-    return (
-        not other.intents
-        or says("then", clause.text)
-        or (other.sentence == clause.sentence and not (own.mentions and lent.mentions))
-    )
+    if says("then", clause.text):
+        return True
+    if not other.intents:  # "The guard left at 2:00" does not confine the question to that moment.
+        return is_bare(other.text) or all(stretch.at_s is None or stretch.wall_clock for stretch in lent.stretches)
+    return other.sentence == clause.sentence and not (own.mentions and lent.mentions)
 
 
 def _own(text: str, marks: Marks) -> Scope:
@@ -64,11 +66,9 @@ def _own(text: str, marks: Marks) -> Scope:
     match stretches:
         case [Stretch(end=None) as after, Stretch(start=0, end=end) as before] if end and 0 < after.start < end:
             stretches = [replace(after, end=before.end)]
-    if says("open_ended", text):
-        stretches = []
     if any(not mention.general and not mention.picture for mention in mentions):
         mentions = tuple(mention for mention in mentions if not mention.general)
-    if says("everywhere", text):
+    if says("everywhere", text) or says("in_passing", text):
         mentions = tuple(mention for mention in mentions if mention.picture or not mention.files)
     excluded = {file for mark in marks.within(aside) if isinstance(mark, Mention) for file in mark.files}
     return Scope(mentions, tuple(stretches), frozenset(excluded))

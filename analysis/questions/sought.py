@@ -9,7 +9,9 @@ MAX_PHRASE_CHARS = 200
 _PROVINCE = "[京津沪渝冀豫云辽黑湘皖鲁苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼]"
 _PLATE = re.compile(rf"(?<![A-Za-z0-9]){_PROVINCE}?[A-Z0-9]{{1,8}}(?:[ ·-][A-Z0-9]{{1,5}}){{0,2}}(?![A-Za-z0-9])")
 _PLATE_IN_LOWER_CASE = re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{3,8}\b(?: [a-z]{3}\b(?=\W*$))?")
-_INTRODUCED = re.compile(r"(?:with|in|contain\w*|includ\w*|plate|reg|registration|partial|has|is|like|[\"'“])\W*$")
+_INTRODUCED = re.compile(
+    r"(?:with|in|(?:contain|includ|begin|start|end)\w*|plate|reg|registration|tag|partial|has|had|is|was|like|[\"'“])\W*$"
+)
 _NOT_PLATES = re.compile(r"\b(?:ANPR|ALPR|LPR|CCTV|SUV|UK|US|EU|ID|OK|HGV|I|A|4K|4X4|1080P|720P|MP4|AK-?47|AR-?15)\b")
 
 
@@ -39,9 +41,9 @@ def plates_in(text: str) -> list[str]:
     return list(dict.fromkeys(re.sub("[ ·-]", "", plate).upper() for plate in found))
 
 
-def names_a_plate(text: str) -> bool:
-    """Whether the text holds something that can only be a whole plate."""
-    return any(len(plate) >= 6 and _is_mixed(plate) for plate in plates_in(text))
+def names_a_plate(text: str, least_chars: int = 6) -> bool:
+    """Whether the text mixes letters and digits as a plate does. Six of them can hardly be anything else."""
+    return any(len(plate) >= least_chars and _is_mixed(plate) for plate in plates_in(text))
 
 
 def _is_mixed(plate: str) -> bool:

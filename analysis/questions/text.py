@@ -45,6 +45,11 @@ def says(name: str, text: str) -> bool:
     return bool(words(name).search(fold(text)))
 
 
+def is_bare(text: str) -> bool:
+    """Whether it holds nothing but files, times and small words, as "and in the lobby?" does."""
+    return not re.search(r"\w", words("filler").sub("", fold(text)))
+
+
 def rewrite(pattern: re.Pattern[str], text: str, replacement: Callable[[re.Match[str], str], str | None]) -> str:
     """Replace matches in the folded text. The callback also gets the words as typed, and may decline with None."""
     parts, position = [], 0

@@ -28,10 +28,21 @@ def lift_times(text: str, marks: Marks) -> str:
 
         def lift(match: re.Match[str], typed: str, read: _Reader = read) -> str | None:
             stretch = read(match, typed)
+            if stretch and not stretch.wall_clock and _is_qualified(match):
+                stretch = Stretch(typed)
             return marks.add(stretch) if stretch else None
 
         text = rewrite(pattern, text, lift)
     return text
+
+
+def _is_qualified(match: re.Match[str]) -> bool:
+    """Whether the words beside it change its meaning: "before the last minute", "for 2 to 3 minutes"."""
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    return bool(
+        re.search(f"{EDGE}{_WORDS['qualifier_before']} ?$", before)
+        or re.match(f" ?{_WORDS['qualifier_after']}{EDGE}", after)
+    )
 
 
 @cache
@@ -39,10 +50,12 @@ def _forms() -> list[tuple[re.Pattern[str], _Reader]]:
     """In order of precedence. `{name}` is a list from times.toml."""
     forms: list[tuple[str, _Reader]] = [
         ("{time_of_day}", lambda _, typed: Stretch(typed, wall_clock=True)),
+        ("{just_in_time}", lambda _, typed: Stretch(typed)),
         ("(?:{starting} {the}|从第?)(?P<a>{amount}){mark},? ?{lasting} ?(?P<b>{amount})", _lasting),
         ("{between} {the}(?P<a>{point}){mark} (?:{and_}|{to}) {the}(?P<b>{point}){mark}", _range),
         ("(?:{starting} {the}|从)?第?(?P<a>{point}){mark} ?{to} ?{the}第?(?P<b>{point}){mark}", _range),
         ("第?(?P<a>{point})[和与]第?(?P<b>{point})之间", _range),
+        ("{past_the_first} (?P<a>{amount}|{unit})|(?:{between} {the})?(?P<b>{amount}){mark} ?{to_the_end}", _after),
         ("{during}(?:{first_half}|(?P<late>{second_half}))", _half),
         ("{during}(?:{first}|(?P<late>{last})) ?(?P<a>{amount}|{unit}){not_relative}", _end),
         ("{during}(?P<a>{number}) (?:{first}|(?P<late>{last})) (?P<b>{unit}){not_relative}", _end),

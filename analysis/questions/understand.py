@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from analysis.questions.cameras import lift_cameras, lift_file_names
-from analysis.questions.clauses import Clause, clauses_of, is_bare
+from analysis.questions.clauses import Clause, clauses_of
 from analysis.questions.follow_ups import carried_over
 from analysis.questions.keywords import respell
 from analysis.questions.marks import MARK, Marks
@@ -14,6 +14,7 @@ from analysis.questions.reading import UNKNOWN
 from analysis.questions.references import match_of, pictures_meant, walk_of
 from analysis.questions.scope import Scope, files_in, scope_of, spans_in
 from analysis.questions.sought import phrase_in, plates_in
+from analysis.questions.text import is_bare, says
 from analysis.questions.times import lift_times
 from analysis.records import Run
 from analysis.request import HAZARD_TOOLS, AskBack, Check, Looks, Origin, Request
@@ -114,6 +115,8 @@ def _calls(ask: _Ask, looks: Looks) -> Iterator[_Call | AskBack]:
         yield _Call(_TOOLS_WITH_TEXT[intent], {"text": phrase} if phrase else {})
     elif intent == "plates":
         plates = plates_in(re.sub(MARK, " , ", ask.text))
+        if not plates and not says("every", ask.text):
+            plates = plates_in(re.sub(MARK, " , ", ask.question))
         yield from (_Call("read_plates", {"plate": plate} if plate else {}) for plate in plates or [""])
     elif intent in ("match", "gait"):
         tool, query = (
