@@ -43,6 +43,7 @@ function showRun(id) {
   if (id === runId) return;
   runId = id;
   for (const region of [steps, outcome, $("#question"), $("#timeline")]) region.replaceChildren();
+  player.seek(player.time); // drops the other run's boxes
   settle();
   tell();
 }

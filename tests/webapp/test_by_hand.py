@@ -46,7 +46,7 @@ def test_suspected_fire_that_the_call_did_not_check_is_named(
     analyst.upload(case, "yard.mp4", fire)
     report = outcome(analyst, analyst.call(case, tool, media="yard.mp4", **given))
     assert report["verdict"] == "inconclusive"
-    assert "The first look suspects fire" in report["answer"]
+    assert report["answer"].startswith("The first look suspects fire")
 
 
 def test_failed_tool_fails_the_run_with_its_cause(analyst: Person, case: Case, calm: bytes) -> None:

@@ -100,6 +100,17 @@ def test_dropping_a_shipped_kind_is_warned_of_until_it_is_restored(admin: Person
     assert load_rules() == shipped_rules()
 
 
+def test_report_names_the_kinds_that_were_switched_off(admin: Person, analyst: Person, case: Case, calm: bytes) -> None:
+    for rule in shipped_rules():
+        if rule.kind == FIRST.kind:
+            admin.post(f"/rules/{key_of(rule)}/off/")
+    analyst.upload(case, "gate.mp4", calm)
+    run = analyst.ask(case, "Did anyone steal anything?")
+    work()
+    run.refresh_from_db()
+    assert run.answer.endswith(f"rules for unusual events leave out {FIRST.kind}.")
+
+
 def test_filter_finds_a_rule_by_its_captions_and_they_stay_text(admin: Person) -> None:
     admin.post("/rules/new/", BUS | {"kind": "<i>kind", "signs": "<i>zeppelin"})
     page = admin.get("/rules/?q=Zeppelin")

@@ -1,5 +1,7 @@
 import io
 import logging
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -54,3 +56,11 @@ def test_more_threads_than_connections_can_index_at_once(
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(worker, range(threads)))
     assert File.objects.get().parts_done == threads
+
+
+def test_web_process_lists_the_tools_without_loading_a_model_runtime() -> None:
+    """The registry finds its modules as it runs, where import-linter cannot follow."""
+    program = "import sys, webapp.asgi, webapp.urls, tool_runtime.tools.registry as r; r.tools(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "tool_runtime.tools.count_crowd" in loaded
+    assert not {"openvino", "torch", "torchvision", "transformers", "ultralytics"} & set(loaded)

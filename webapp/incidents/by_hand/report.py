@@ -26,7 +26,7 @@ def report(title: str, step: records.Step, looks: Looks, tools: Tools) -> record
     lines = [result.summary, f"Only {tool.name} was run{covered and f', on {covered}'}. Nothing else was checked."]
     if hints:
         suspected = listing(f"{gap.what} in {place(gap.media, (gap.start_s, gap.end_s))}" for gap in hints)
-        lines.append(f"The first look suspects {suspected}: ask a question to have that checked.")
+        lines.insert(0, f"The first look suspects {suspected}: ask a question to have that checked.")
     return records.Run(
         question=title,
         policy=POLICY,
