@@ -1,12 +1,13 @@
 """From trails of sightings to plates: read the best frames closely, and ask the embedder what the text is on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from tool_runtime.footage import Footage
+from tool_runtime.footage import BATCH_FRAMES, Footage
 from tool_runtime.media.frames import Frame
 from tool_runtime.media.upright import Rgb
 from tool_runtime.models.embedder import embedder
@@ -14,7 +15,7 @@ from tool_runtime.plates.lines import Line
 from tool_runtime.plates.reading import read_closely
 from tool_runtime.plates.sightings import FRAME_SIDE_PX, Sighting
 from tool_runtime.plates.text import has_common_layout, key_of
-from tool_runtime.plates.vote import Reading, Verdict, vote
+from tool_runtime.plates.vote import Verdict, vote
 from tool_runtime.vision.crops import scale_of
 from tool_runtime.vision.prompts import Contrast, calibrated
 
@@ -72,21 +73,33 @@ class Plate:
 
 
 def judge(footage: Footage, trails: Sequence[Sequence[Sighting]]) -> list[Plate]:
+    """Only what may yet turn out to be a plate is read closely."""
     ranked = [sorted(trail, key=lambda seen: -seen.reading.chance * seen.outline.width) for trail in trails]
-    wanted: dict[float, list[tuple[int, Sighting]]] = defaultdict(list)
-    for number, sightings in enumerate(ranked):
-        for sighting in sightings[:CLOSE_FRAMES]:
-            wanted[sighting.at_s].append((number, sighting))
-
-    readings: list[list[Reading]] = [[sighting.reading for sighting in trail] for trail in trails]
+    readings = [[sighting.reading for sighting in trail] for trail in trails]
     margins: dict[int, float] = {}
-    for frame in footage.frames(wanted, FRAME_SIDE_PX):
-        for number, sighting in wanted[frame.at_s]:
-            readings[number] += read_closely(frame.rgb, [row.scaled(scale_of(frame)) for row in sighting.rows])
-        shown = {number: _square(frame, seen) for number, seen in wanted[frame.at_s] if seen is ranked[number][0]}
-        if shown:
-            margins |= zip(shown, PLATE.margins(embedder().embed_pictures(list(shown.values()))).tolist(), strict=True)
+    best = {number: sightings[:1] for number, sightings in enumerate(ranked)}
+    squares = ((number, _square(frame, sighting)) for number, frame, sighting in _on_frames(footage, best))
+    while batch := dict(islice(squares, BATCH_FRAMES)):
+        margins |= zip(batch, PLATE.margins(embedder().embed_pictures(list(batch.values()))).tolist(), strict=True)
+
+    likely = {
+        number: ranked[number][:CLOSE_FRAMES]
+        for number, margin in margins.items()
+        if margin + LAYOUT_BONUS >= PLATE.threshold or has_common_layout(vote(readings[number]).text)
+    }
+    for number, frame, sighting in _on_frames(footage, likely):
+        readings[number] += read_closely(frame.rgb, [row.scaled(scale_of(frame)) for row in sighting.rows])
     return _rejoined(Plate(trails[each], ranked[each][0], vote(readings[each]), margins[each]) for each in margins)
+
+
+def _on_frames(footage: Footage, trails: Mapping[int, Sequence[Sighting]]) -> Iterator[tuple[int, Frame, Sighting]]:
+    """Each sighting with its trail's number and its frame, which is decoded once."""
+    wanted: dict[float, list[tuple[int, Sighting]]] = defaultdict(list)
+    for number, sightings in trails.items():
+        for sighting in sightings:
+            wanted[sighting.at_s].append((number, sighting))
+    for frame in footage.frames(list(wanted), FRAME_SIDE_PX):
+        yield from ((number, frame, sighting) for number, sighting in wanted[frame.at_s])
 
 
 def _rejoined(plates: Iterable[Plate]) -> list[Plate]:

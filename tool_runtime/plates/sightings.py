@@ -65,7 +65,8 @@ def _moments(footage: Footage) -> list[float]:
     samples = footage.samples
     times_s = samples.times_s
     start_s, end_s = footage.span
-    moments_s = [*times_s[np.diff(samples.rows, prepend=-1) != 0], times_s[-1]]
+    still = (np.diff(samples.rows, prepend=-1) != 0) & (samples.activity == 0)
+    moments_s = [times_s[0], *times_s[still], times_s[-1]]
     moving = samples.activity[1:] > 0
     stretches = [(start_s, times_s[0]), *zip(times_s[:-1][moving], times_s[1:][moving], strict=True)]
     for from_s, to_s in [*stretches, (times_s[-1], end_s)]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Hamming, Levenshtein
 
 from tool_runtime.plates.text import SHORTEST, has_common_layout, key_of, plain
 
@@ -74,7 +74,8 @@ def _agreement(candidate: str, weights: Mapping[str, float]) -> float:
     """The product, over its characters and the gaps between them, of the share of the vote that has the same."""
     against: dict[tuple[bool, int], float] = defaultdict(float)
     for key, weight in weights.items():
-        for place in sorted({(edit.tag == "insert", edit.src_pos) for edit in Levenshtein.editops(candidate, key)}):
+        edits = min(Hamming.editops(candidate, key), Levenshtein.editops(candidate, key), key=len)  # ties: no shift
+        for place in sorted({(edit.tag == "insert", edit.src_pos) for edit in edits}):
             against[place] += weight
     total = sum(weights.values())
     return math.prod(max(1 - weight / total, 0) for weight in against.values())
