@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from analysis.episode import Episode
-from analysis.limits import check_question as check_question
+from analysis.limits import check_question
 from analysis.policies.base import Policy
 from analysis.questions.understand import understand
 from analysis.records import Decision, Run, Step

@@ -7,7 +7,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
-from analysis.agent import check_question, play
+from analysis.agent import play
+from analysis.limits import check_question
 from analysis.episode import Episode, Tools
 from analysis.policies.base import Policy
 from analysis.questions.understand import understand

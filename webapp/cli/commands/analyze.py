@@ -76,7 +76,8 @@ def _analyze_batch(path: Path, policy: "Policy") -> None:
 
 def _run(question: str, files: list[Path], policy: "Policy") -> "Run":
     """Steps go to standard error as they happen."""
-    from analysis.agent import check_question, investigate
+    from analysis.agent import investigate
+    from analysis.limits import check_question
     from analysis.records import Decision, Run
     from analysis.wording import plain, quoted
     from tool_runtime.media.source import library_of
