@@ -46,7 +46,7 @@ def _stem(file: str) -> str:
 @cache
 def _places() -> dict[str, re.Pattern[str]]:
     lists = data("places")["areas"] | data("places")["spots"] | data("places")["sides"]
-    return {place: re.compile(f"{EDGE}{either(lines)}{EDGE}") for place, lines in lists.items()}
+    return {place: re.compile(f"{EDGE}{either(lines)}s?{EDGE}") for place, lines in lists.items()}
 
 
 @cache

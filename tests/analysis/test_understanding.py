@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.policies.playbook import Playbook
+from analysis.questions.algebra import solve
 from analysis.questions.understand import understand
 from analysis.records import Run
 from analysis.suggestions import SUGGESTED_QUESTIONS
@@ -27,7 +29,7 @@ def ask(question: str, world: World | None = None) -> Run:
     return world.run(understand(question, world.looks)).model_copy(update={"question": question})
 
 
-@pytest.mark.parametrize(("name", "least"), [("development", 0.96), ("held_out", 0.9)])
+@pytest.mark.parametrize(("name", "least"), [("development", 0.97), ("varied", 0.96)])
 def test_model_written_questions_take_a_valid_path(name: str, least: float) -> None:
     report = evaluate_policy(Path(__file__).parent / "questions" / f"{name}.jsonl", Playbook(), TOOLS)
     assert report.by_kind["all"].whole >= least, report.text()
@@ -90,6 +92,12 @@ def test_what_cannot_be_placed_is_asked_back(question: str, asked_back: str) -> 
         ("Any fire at the dock, or anywhere else?", {"fire_smoke dock", "fire_smoke lobby"}),
         ("Is he waving something he could attack with at the dock?", {"weapon dock", "violence dock"}),
         ("Someone reported a gun at the dock. Was there a fight?", {"weapon dock", "violence dock"}),
+        ("Any smoke at the dock? Did anyone fall off the skip?", {"fire_smoke dock", "fall dock"}),
+        ("Any smoke at the dock? Did anyone fall apart from the child?", {"fire_smoke dock", "fall dock"}),
+        ("Any smoke at the dock? Did the guard ignore a fight?", {"fire_smoke dock", "violence dock"}),
+        ("Any weapons at the dock? Nobody helped the man who fell.", {"weapon dock", "fall dock"}),
+        ("I don't want to miss a fall at the dock. Any weapons?", {"weapon dock", "fall dock"}),
+        ("Check everything but the lobby for smoke.", {"fire_smoke dock"}),
     ],
 )
 def test_a_hazard_that_is_asked_about_is_never_dropped(question: str, checks: set[str]) -> None:
@@ -126,3 +134,88 @@ def test_a_file_of_any_name_can_be_asked_for(stem: str) -> None:
     name = f"x{stem.replace('/', '')}.mp4"
     request = understand(f"Is there a fire in {name}?", looks_of(name, "other.mp4"))
     assert [(check.tool, check.media) for check in request.checks] == [("detect_fire_smoke", name)]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "any fire or drowning?",
+        "Any fire or asbestos?",
+        "Check for guns, alcohol and dogs",
+        "Gibt es Feuer oder Hochwasser?",
+        "有没有打架或者赌博",
+        "Any guns etc?",
+        "Any fire? Rats?",
+        "is anything wrong apart from the fire?",
+        "Anything besides smoke?",
+        "Apart from the fire, anything on the footage?",
+        "Fire aside, all good?",
+        "Don't just look for fire",
+        "Did the shelving collapse?",
+        "Did she slip something into her bag?",
+        "How many people are trapped?",
+        "Is the van ABC1234 ramming the wall?",
+        "Is he dead?",
+        "Thanks, but is the baby breathing",
+    ],
+)
+def test_a_danger_that_no_one_tool_covers_gets_the_full_check(question: str) -> None:
+    assert {check.tool for check in understand(question, CASE).checks} >= set(FULL_CHECK)
+
+
+@pytest.mark.parametrize(
+    "question", ["Is that smoke or steam?", "Did she fall and hit her head?", "Were a man and a woman fighting?"]
+)
+def test_words_that_list_no_second_danger_add_no_check(question: str) -> None:
+    assert len({check.tool for check in understand(question, CASE).checks}) == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "span"),
+    [
+        ("Any fire between 1:00 and the end?", (60, 600)),
+        ("Any fire between the start and 2:00?", (0, 120)),
+        ("Any fire after the first 2 minutes?", (120, 600)),
+        ("Any fire before the last minute?", (0, 600)),
+        ("Any fire in all but the first minute?", (0, 600)),
+        ("Any fire up to 30 seconds before the end?", (0, 600)),
+        ("Any fire within 2 minutes of 5:00?", (0, 600)),
+        ("Any fire in the first 30 seconds? And later?", (0, 600)),
+        ("Any smoke about 5 m from the door?", (0, 600)),
+        ("Did a man in his 20s to 30s fall?", (0, 600)),
+        ("Was anyone on the floor for 2 to 3 minutes?", (0, 600)),
+        ("Did a fight break out at the last minute?", (0, 600)),
+        ("The guard left at 2:00. Was there any fire?", (0, 600)),
+        ("I watched the first minute. Any fire?", (0, 600)),
+        ("最后一分钟之前有没有着火", (0, 600)),
+    ],
+)
+def test_a_time_never_narrows_to_less_than_was_meant(question: str, span: tuple[float, float]) -> None:
+    assert {check.extent(CASE) for check in understand(question, CASE).checks} == {span}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Any fire, not just in the lobby?",
+        "Any fire, especially in the lobby?",
+        "Any fire in the lobby or the boiler room?",
+        "Has the lobby fire spread?",
+        "I'm in the lobby. Is there a fire?",
+        "The lobby camera is broken. Any fire?",
+        "Is he holding a kitchen knife?",
+        "Did anyone fall after leaving the lobby?",
+        "大厅以外有没有着火",
+    ],
+)
+def test_a_place_named_in_passing_narrows_nothing(question: str) -> None:
+    looks = looks_of("dock.mp4", "lobby.mp4", "kitchen.mp4")
+    assert {check.media for check in understand(question, looks).checks} == set(looks)
+
+
+def test_the_solver_agrees_with_numpy() -> None:
+    random = np.random.default_rng(0)
+    factor, wanted = random.normal(size=(40, 10)), random.normal(size=(3, 40))
+    matrix = factor @ factor.T + 0.1 * np.eye(40)
+    solution = solve(matrix.astype(np.float32), wanted.astype(np.float32))
+    np.testing.assert_allclose(solution, np.linalg.solve(matrix, wanted.T).T, atol=0.01)
