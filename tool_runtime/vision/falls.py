@@ -77,7 +77,8 @@ def falls_in(footage: Footage) -> Evidence:
     for finding in sorted(scored, key=lambda finding: finding.score):
         scores[finding.at_s] = max(finding.score, scores.get(finding.at_s, 0.0))
     timeline = sorted(scores.items())
-    return Evidence(peak_of(timeline), _distinct([f for f in scored if f.score >= FOUND_SCORE]), timeline, doubt=doubt)
+    findings = _distinct([finding for finding in scored if finding.score >= FOUND_SCORE])
+    return Evidence(peak_of(timeline), findings, timeline, doubt=None if findings else doubt)
 
 
 def _down_margins(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -59,14 +59,24 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
     looks = _looks(footage, _in_turns(seen) if len(seen) > MOST_PEOPLE else seen, weapons)
     if footage.probe.kind == "video":
         looks = [_confirmed(footage, look, weapons) for look in looks]
-    by_time = {look.at_s: look for look in looks}
-    timeline = [(look.at_s, float(calibrated(look.margin, FOUND_MARGIN, MARGIN_WIDTH))) for look in looks]
+    by_time = _while_still(footage, looks)
+    timeline = [(at_s, float(calibrated(look.margin, FOUND_MARGIN, MARGIN_WIDTH))) for at_s, look in by_time.items()]
     findings = findings_in(timeline, "weapon", footage.media.name, footage.span, SPARSEST_S, hold_score=0.35)
     for finding in findings:
         look = by_time[finding.at_s]
         finding.box = None if look.box is None else whole_pixels(look.box)
         finding.reason = f"it looks most like a {look.label}"
     return Evidence(peak_of(timeline), findings, timeline)
+
+
+def _while_still(footage: Footage, looks: Sequence[Look]) -> dict[float, Look]:
+    """By time. A weapon stays in view for as long as the picture does not change."""
+    by_time, held = {look.at_s: look for look in looks}, None
+    for at_s, activity in zip(footage.samples.times_s.tolist(), footage.samples.activity, strict=True):
+        held = by_time.get(at_s, None if activity else held)
+        if held and held.margin >= FOUND_MARGIN:
+            by_time[at_s] = held
+    return dict(sorted(by_time.items()))
 
 
 def _in_turns(seen: Mapping[float, list[Person]]) -> dict[float, list[Person]]:

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import ffmpeg
+
+from tests.footage import people_picture
+from tests.tools.scenes import run
+from tool_runtime.vision.weapon_words import holding
+
+PISTOL = "eval/weapon/labia_158.jpg"
+PISTOL_XY = (860, 496)
+
+
+def test_unarmed_people_are_clear(tmp_path: Path) -> None:
+    assert run("detect_weapon", people_picture(tmp_path / "street.jpg")).status == "not_found"
+
+
+def test_the_box_is_on_the_pistol(shared: Path) -> None:
+    [finding] = run("detect_weapon", shared / PISTOL).findings
+    assert finding.box
+    x1, y1, x2, y2 = finding.box
+    assert x1 < PISTOL_XY[0] < x2 and y1 < PISTOL_XY[1] < y2
+    assert x2 - x1 < 400
+
+
+def test_an_empty_outstretched_hand_is_clear(shared: Path) -> None:
+    assert run("detect_weapon", shared / "eval/weapon/labia_204.jpg").status == "not_found"
+
+
+def test_a_pistol_drawn_in_a_still_scene_is_found_at_its_time(shared: Path, tmp_path: Path) -> None:
+    stills = [shared / "eval/weapon/labia_189.jpg", shared / PISTOL]
+    parts = [ffmpeg.input(str(still), loop=1, t=3, r=5).filter("scale", 960, 540) for still in stills]
+    ffmpeg.concat(*parts).output(str(tmp_path / "drawn.mp4"), pix_fmt="yuv420p", preset="veryfast").run(quiet=True)
+    [finding] = run("detect_weapon", tmp_path / "drawn.mp4").findings
+    assert 2 <= finding.start_s <= 3.5 and finding.end_s > 5
+
+
+def test_a_thing_that_is_asked_about_stops_counting_as_harmless() -> None:
+    assert "a person holding a bottle" in holding().negative
+    assert "a person holding a bottle" not in holding(["broken bottle"]).negative
