@@ -6,6 +6,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import av
+import numpy as np
 from PIL import Image
 
 from analysis.agent import investigate
@@ -34,6 +35,6 @@ def _street_clip(path: Path) -> Path:
         stream = clip.add_stream("libx264", RATE, width=600, height=800)
         for number in range(FRAMES):
             view = street.crop((number * PAN_PX, 200, number * PAN_PX + 600, 1000))
-            clip.mux(stream.encode(av.VideoFrame.from_image(view)))
+            clip.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(view), "rgb24")))
         clip.mux(stream.encode(None))
     return path

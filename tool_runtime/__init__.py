@@ -7,6 +7,8 @@ import os
 import sys
 
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", DO_NOT_TRACK="1", YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0")
+# Our matrices are small, and BLAS's threads spin while they wait, which takes the cores from decoders and models.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # OpenVINO and NNCF report through this package, on import already, and their only switch is a file in the user's
 # home. Both fall back to a silent stand-in when it cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]

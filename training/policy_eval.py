@@ -8,8 +8,8 @@ from typing import Annotated
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from analysis.agent import play
-from analysis.limits import check_question
 from analysis.episode import Episode, Tools
+from analysis.limits import check_question
 from analysis.policies.base import Policy
 from analysis.questions.understand import understand
 from analysis.records import Step

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from analysis.questions.algebra import Matrix, inner, solve
 from analysis.questions.text import data, fold
 from tool_runtime.cache import Arrays, cached_arrays, entry
 
@@ -15,6 +15,7 @@ SHARPNESS = 2.0
 SPELLING_WEIGHT = 0.5
 RIDGE = 0.1
 BUCKETS = 16384
+Matrix = NDArray[np.float32]
 
 
 def scores_of(texts: Sequence[str]) -> list[dict[str, float]]:
@@ -22,8 +23,8 @@ def scores_of(texts: Sequence[str]) -> list[dict[str, float]]:
     if not texts:
         return []
     fitted = _fitted()
-    scores = inner(_closeness(_meaning(texts), fitted["meaning"]), fitted["meaning_weights"])
-    scores += inner(_spelling(texts), fitted["spelling_weights"])
+    scores = _closeness(_meaning(texts), fitted["meaning"]) @ fitted["meaning_weights"].T
+    scores += _spelling(texts) @ fitted["spelling_weights"].T
     return [dict(sorted(zip(data("examples"), row, strict=True), key=lambda pair: -pair[1])) for row in scores.tolist()]
 
 
@@ -36,10 +37,12 @@ def warm_up() -> None:
 
 @cache
 def _fitted() -> Arrays:
-    from tool_runtime.models.sentences import sentence_encoder
+    """It holds nothing from any user, so it lies beside the model, for every site."""
+    from tool_runtime.models.converted import derived_folder
+    from tool_runtime.models.lock import pinned
 
-    key = (sentence_encoder().id, data("examples"), SHARPNESS, SPELLING_WEIGHT, RIDGE, BUCKETS)
-    return cached_arrays(entry("questions", "classifier.npz", *key), _fit)
+    name = entry("", "intents.npz", data("examples"), SHARPNESS, SPELLING_WEIGHT, RIDGE, BUCKETS).name
+    return cached_arrays(derived_folder(pinned("sentences")) / name, _fit)
 
 
 def _fit() -> Arrays:
@@ -48,12 +51,12 @@ def _fit() -> Arrays:
     wanted = np.repeat(np.eye(len(groups), dtype=np.float32), list(map(len, groups)), axis=1)
     meaning, spelling = _meaning(texts), _spelling(texts)
     kernel = _closeness(meaning, meaning) + SPELLING_WEIGHT * (spelling @ spelling.T)
-    weights = solve(kernel + RIDGE * np.eye(len(texts), dtype=np.float32), wanted)
+    weights = np.linalg.solve(kernel + RIDGE * np.eye(len(texts), dtype=np.float32), wanted.T).T
     return {"meaning": meaning, "meaning_weights": weights, "spelling_weights": SPELLING_WEIGHT * weights @ spelling}
 
 
 def _closeness(a: Matrix, b: Matrix) -> Matrix:
-    closeness: Matrix = np.exp(SHARPNESS * (inner(a, b) - 1))
+    closeness: Matrix = np.exp(SHARPNESS * (a @ b.T - 1))
     return closeness
 
 

@@ -1,12 +1,10 @@
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.policies.playbook import Playbook
-from analysis.questions.algebra import solve
 from analysis.questions.understand import understand
 from analysis.records import Run
 from analysis.suggestions import SUGGESTED_QUESTIONS
@@ -211,11 +209,3 @@ def test_a_time_never_narrows_to_less_than_was_meant(question: str, span: tuple[
 def test_a_place_named_in_passing_narrows_nothing(question: str) -> None:
     looks = looks_of("dock.mp4", "lobby.mp4", "kitchen.mp4")
     assert {check.media for check in understand(question, looks).checks} == set(looks)
-
-
-def test_the_solver_agrees_with_numpy() -> None:
-    random = np.random.default_rng(0)
-    factor, wanted = random.normal(size=(40, 10)), random.normal(size=(3, 40))
-    matrix = factor @ factor.T + 0.1 * np.eye(40)
-    solution = solve(matrix.astype(np.float32), wanted.astype(np.float32))
-    np.testing.assert_allclose(solution, np.linalg.solve(matrix, wanted.T).T, atol=0.01)

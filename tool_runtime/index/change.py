@@ -46,7 +46,8 @@ def changed(before: Cells, after: Cells) -> Mask:
     tinted = np.bincount(labels[np.abs(difference[..., 0] - difference[..., 2]) > 2 * CHANGE_LEVELS], minlength=count)
     caption = at_edge & (height <= CAPTION_HEIGHT) & (tinted == 0)  # a line of black or white text
     real: Mask = ~caption & (stats[:, cv2.CC_STAT_AREA] >= FEWEST_CELLS)
-    return mask & real[labels]
+    mask &= real[labels]
+    return mask
 
 
 def glowing(cells: Cells) -> Mask:

@@ -40,8 +40,7 @@ def packets_of(container: InputContainer, stream: VideoStream) -> Iterator["Pack
 
 
 def has_flag(container: InputContainer, flag: Flags) -> bool:
-    """PyAV declares a format's flags as an enum, and gives a number, with bits that the enum lacks."""
-    return bool(cast(int, container.format.flags) & flag.value)
+    return bool(container.format.flags & cast(int, flag.value))
 
 
 def has_stream_clock(container: InputContainer) -> bool:
