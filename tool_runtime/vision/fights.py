@@ -16,7 +16,7 @@ from tool_runtime.vision.crops import Edges, share_inside
 from tool_runtime.vision.detections import whole_pixels
 from tool_runtime.vision.fight_signs import Signs, signs_in
 from tool_runtime.vision.fight_words import WHOLE_FRAME
-from tool_runtime.vision.findings import findings_in, peak_of, timeline_of
+from tool_runtime.vision.findings import findings_in, timeline_of
 from tool_runtime.vision.moments import new_moments
 from tool_runtime.vision.people import Person, people_at
 from tool_runtime.vision.prompts import calibrated
@@ -41,6 +41,9 @@ PART_OF_SHARE = 0.8
 """A faint box that lies this far inside someone's is taken for a part of them."""
 ON_STAGE_SHARE = 0.4
 ALONE_PENALTY = 2.5
+LONG_S = 6.0
+UNSURE_SCORE = 0.46
+"""Long footage is judged more strictly, so a near miss there is no all-clear."""
 UNJUDGED_CEILING = 0.2
 STILL_MARGIN = 4.5
 
@@ -128,7 +131,7 @@ def _posed_pair(footage: Footage, window: Span) -> bool:
 def _corroborated(footage: Footage, window: Span) -> Judgement:
     """Long footage gives many chances of a fluke, so a fight must also show half a window earlier or later."""
     own = _judge(footage, window)
-    if own.log_odds < 0 or footage.probe.duration_s < 3 * WINDOW_S:
+    if own.log_odds < 0 or footage.probe.duration_s < LONG_S:
         return own
     best = -math.inf
     for shifted in (_window_at(footage, edge_s) for edge_s in window):
@@ -196,4 +199,6 @@ def _evidence(footage: Footage, judgements: Sequence[Judgement], calm: list[tupl
         judgement = by_time[finding.at_s]
         finding.box = None if judgement.box is None else whole_pixels(judgement.box)
         finding.boxes = [whole_pixels(person.box) for person in judgement.fighters if person.score >= 0.5] or None
-    return Evidence(peak_of(timeline), findings, timeline)
+    at_s, peak = max(timeline, key=lambda point: point[1])
+    unsure = not findings and peak >= UNSURE_SCORE and footage.probe.duration_s >= LONG_S
+    return Evidence(peak, findings, timeline, doubt=f"there may be a scuffle at {at_s:.1f} s" if unsure else None)
