@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.metadata import version
 from itertools import islice
 
 import numpy as np
@@ -18,6 +19,8 @@ from tool_runtime.results import Probe, ToolResult
 from tool_runtime.spans import Span
 
 BATCH_FRAMES = 16
+RELEASE = version("vto-analyst")
+"""What was made of a frame is not carried over an upgrade."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,9 @@ class Footage:
         compute: Callable[[list[Frame]], Iterable[Arrays]],
     ) -> dict[float, Arrays]:
         """What `compute` makes of each frame, by timestamp. It is kept under `key`, so no frame is done twice."""
-        paths = {at_s: self.media.cache_entry("frame.npz", key, max_side_px, at_s) for at_s in self.snap(times_s)}
+        paths = {
+            at_s: self.media.cache_entry("frame.npz", RELEASE, key, max_side_px, at_s) for at_s in self.snap(times_s)
+        }
         found = {at_s: arrays for at_s, path in paths.items() if (arrays := load_arrays(path)) is not None}
         frames = self.frames(paths.keys() - found.keys(), max_side_px)
         while batch := list(islice(frames, BATCH_FRAMES)):

@@ -1,7 +1,7 @@
 """The shape that every tool has."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Annotated, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -50,6 +50,7 @@ class Evidence:
     score: float
     findings: list[Finding] = field(default_factory=list)
     timeline: list[tuple[float, float]] = field(default_factory=list)
+    _: KW_ONLY
     candidates: list[Finding] | None = None
     doubt: str | None = None
     """Why finding nothing does not settle the question."""

@@ -12,7 +12,7 @@ from tool_runtime.models.pose import ELBOWS, WRISTS
 from tool_runtime.tools.base import Evidence
 from tool_runtime.vision.crops import Edges, square_around, square_at
 from tool_runtime.vision.detections import whole_pixels
-from tool_runtime.vision.findings import findings_in, peak_of
+from tool_runtime.vision.findings import findings_in
 from tool_runtime.vision.grounded import grounded
 from tool_runtime.vision.moments import SPARSEST_S, new_moments, suspect_moments
 from tool_runtime.vision.people import BODY_MARGIN, Person, embed_parts, people_at
@@ -21,8 +21,9 @@ from tool_runtime.vision.prompts import calibrated, logits
 from tool_runtime.vision.weapon_words import WEAPONS, holding
 
 FOUND_MARGIN = -2.3
-VIDEO_CAUTION = 1.5
-"""A video gives many chances of a fluke, so it takes this much more."""
+CAUTION_PER_DOUBLING, MOST_CAUTION = 0.22, 1.5
+"""Each look is a chance of a fluke, so the more there are, the more it takes."""
+UNSURE_SCORE = 0.4
 MARGIN_WIDTH = 1.2
 SCENE_WEIGHT = 0.4
 WHOLE_FRAME_PENALTY = 0.5
@@ -58,7 +59,8 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
     seen = people_at(footage, [*new_moments(footage), *suspect_moments(samples, suspicion, SUSPECT_MARGIN)])
     looks = _looks(footage, _in_turns(seen) if len(seen) > MOST_PEOPLE else seen, weapons)
     if footage.probe.kind == "video":
-        looks = [_confirmed(footage, look, weapons) for look in looks]
+        caution = min(MOST_CAUTION, CAUTION_PER_DOUBLING * float(np.log2(max(len(looks), 1))))
+        looks = [_confirmed(footage, look, weapons, caution) for look in looks]
     by_time = _while_still(footage, looks)
     timeline = [(at_s, float(calibrated(look.margin, FOUND_MARGIN, MARGIN_WIDTH))) for at_s, look in by_time.items()]
     findings = findings_in(timeline, "weapon", footage.media.name, footage.span, SPARSEST_S, hold_score=0.35)
@@ -66,7 +68,10 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
         look = by_time[finding.at_s]
         finding.box = None if look.box is None else whole_pixels(look.box)
         finding.reason = f"it looks most like a {look.label}"
-    return Evidence(peak_of(timeline), findings, timeline)
+    at_s, peak = max(timeline, key=lambda point: point[1], default=(0.0, 0.0))
+    unsure = footage.probe.kind == "video" and not findings and peak >= UNSURE_SCORE
+    doubt = f"something at {at_s:.1f} s could be a {by_time[at_s].label}" if unsure else None
+    return Evidence(peak, findings, timeline, doubt=doubt)
 
 
 def _while_still(footage: Footage, looks: Sequence[Look]) -> dict[float, Look]:
@@ -86,14 +91,14 @@ def _in_turns(seen: Mapping[float, list[Person]]) -> dict[float, list[Person]]:
     }
 
 
-def _confirmed(footage: Footage, look: Look, weapons: Sequence[str]) -> Look:
-    margin = look.margin - VIDEO_CAUTION
+def _confirmed(footage: Footage, look: Look, weapons: Sequence[str], caution: float) -> Look:
+    margin = look.margin - caution
     if margin >= FOUND_MARGIN:
         nearby_s = set(footage.snap([max(look.at_s - NEARBY_S, 0), look.at_s + NEARBY_S])) - {look.at_s}
         second = max(
             (other.margin for other in _looks(footage, people_at(footage, nearby_s), weapons)), default=look.margin
         )
-        margin = min(look.margin, second) - VIDEO_CAUTION
+        margin = min(look.margin, second) - caution
     return replace(look, margin=margin)
 
 
