@@ -1,9 +1,9 @@
 """How much of a check the steps so far have done."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from pydantic import ValidationError
-from rapidfuzz import fuzz, utils
 
 from analysis.records import Step
 from analysis.request import Check, Looks
@@ -12,6 +12,7 @@ from tool_runtime.tools.base import Arguments
 
 SLIVER_S = 0.1
 """What rounding a time can leave over."""
+FILLERS = {"a", "an", "the", "any", "anyone", "anybody", "someone", "somebody", "person"}
 
 
 def checks_of(step: Step, looks: Looks) -> list[Check]:
@@ -62,14 +63,17 @@ def remainder(span: Span, done: Iterable[Span]) -> list[Span]:
     return [part for part in subtract(span, stretches) if part == span or part[1] - part[0] > SLIVER_S]
 
 
+def _gist(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold())) - FILLERS
+
+
 def _seeks_the_same(made: Check, wanted: Check) -> bool:
-    """A search for a knife does not rule out a gun. Free text may be worded differently."""
+    """A search for a knife does not rule out a gun. Nor does a red jacket rule out a blue one."""
     if wanted.tool == "detect_anomaly" and not wanted.arguments:  # its text only adds to what it looks for
         return True
     if made.arguments.keys() != wanted.arguments.keys():
         return False
     return all(
-        value == made.arguments[key]
-        or (key == "text" and fuzz.token_set_ratio(value, made.arguments[key], processor=utils.default_process) >= 80)
+        value == made.arguments[key] or (key == "text" and _gist(value) == _gist(made.arguments[key]))
         for key, value in wanted.arguments.items()
     )

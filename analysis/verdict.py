@@ -1,5 +1,6 @@
 """The verdict, the findings and what was not examined. They follow from tool results alone, whatever the policy."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -59,8 +60,11 @@ def not_examined(episode: Episode) -> list[Unexamined]:
 
 
 def _unseen(check: Check, episode: Episode) -> Iterator[Unexamined]:
-    for gap in episode.looks[check.media].unseen:
-        if shared := overlap((gap.start_s, gap.end_s), check.extent(episode.looks)):
+    look, (start_s, end_s) = episode.looks[check.media], check.extent(episode.looks)
+    if look.probe.kind == "video" and end_s >= look.probe.duration_s:  # "to the end" takes in an end that is missing
+        end_s = math.inf
+    for gap in look.unseen:
+        if shared := overlap((gap.start_s, gap.end_s), (start_s, end_s)):
             yield gap.model_copy(update={"start_s": shared[0], "end_s": shared[1]})
 
 

@@ -1,7 +1,7 @@
 """One file over the span that a tool was asked about: all that a tool can reach."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from itertools import islice
@@ -46,8 +46,13 @@ class Footage:
 
     @cached_property
     def samples(self) -> Samples:
-        """The index's samples in the span, or the nearest one where the span falls between two."""
-        return self.index.samples.within(self.span)
+        """The index's samples in the span. One that falls between two samples gets its own middle frame."""
+        samples = self.index.samples.within(self.span)
+        if not self.span[0] <= samples.times_s[0] <= self.span[1]:
+            for at_s, vector in self.embeddings([sum(self.span) / 2]).items():
+                moment_s = np.array([at_s])
+                return replace(samples, times_s=moment_s, embedded_s=moment_s, embeddings=vector[None])
+        return samples
 
     def snap(self, times_s: Iterable[float]) -> list[float]:
         """The timestamps of the frames on screen at these moments, in order, each once."""

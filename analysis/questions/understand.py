@@ -66,6 +66,9 @@ def understand(question: str, looks: Looks, earlier: Sequence[Run] = ()) -> Requ
             ask_backs.append(call)
             continue
         files, unknown = files_in(ask.scope, looks, references)
+        if call.tool in HAZARD_TOOLS.values():  # a reference that is named in a question about a hazard is checked too
+            named = (file for mention in ask.scope.mentions for file in mention.files if file in references)
+            files = list(dict.fromkeys([*files, *named]))
         parts, unplaced = spans_in(ask.scope, files, looks)
         ask_backs += unknown + unplaced
         checks += [Check(call.tool, file, span, call.arguments, call.origin, call.why) for file, span in parts]

@@ -8,6 +8,15 @@ const MOST_CHUNK = 16 * 2 ** 20;
 const CHUNK_MS = 2000;
 const LONGEST_PAUSE_MS = 8000;
 const FAULTS_BEFORE_SAYING = 4;
+const SAMPLE_BYTES = 65536;
+
+// Two cameras' files can share a name, a size and a time, so some of the content counts too.
+async function fingerprint(file) {
+  const places = [0, Math.floor(file.size / 2), Math.max(0, file.size - SAMPLE_BYTES)];
+  const samples = places.map((at) => file.slice(at, at + SAMPLE_BYTES));
+  const bytes = new Uint8Array(await new Blob(samples).arrayBuffer());
+  return `${file.lastModified}-${bytes.reduce((hash, byte) => (Math.imul(hash, 31) + byte) | 0, 0)}`;
+}
 
 export class Uploads {
   /** The ids of the files that this page is sending, or has yet to. */
@@ -27,8 +36,8 @@ export class Uploads {
   }
 
   async #announce(file) {
-    const about = { name: file.name, size_bytes: file.size, fingerprint: String(file.lastModified) };
     try {
+      const about = { name: file.name, size_bytes: file.size, fingerprint: await fingerprint(file) };
       const { id } = await api("POST", `/cases/${this.caseId}/files`, about);
       if (this.sending.has(id)) return;
       this.sending.add(id);

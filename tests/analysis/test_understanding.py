@@ -45,6 +45,12 @@ def test_an_open_or_unknown_question_gets_the_full_check(question: str) -> None:
     assert run.steps[1].input == {"media": ["dock.mp4", "lobby.mp4"], "scene": "step 1"}
 
 
+def test_a_reference_picture_is_checked_for_a_hazard_that_is_asked_of_it() -> None:
+    question = "Is the man in suspect.jpg in lobby.mp4? Is there a weapon in suspect.jpg?"
+    checks = understand(question, looks_of("suspect.jpg", "lobby.mp4")).checks
+    assert ("detect_weapon", "suspect.jpg") in {(check.tool, check.media) for check in checks}
+
+
 def test_every_suggested_question_is_understood() -> None:
     assert not [question for question in SUGGESTED_QUESTIONS if understand(question, CASE).guessed]
 

@@ -18,6 +18,19 @@ def test_a_clear_report_names_what_and_where() -> None:
     assert (run.verdict, run.answer) == ("clear", "Clear of fire or smoke and falls in yard.mp4 from 0:00 to 10:00.")
 
 
+def test_a_range_to_the_end_of_a_file_that_is_cut_short_is_not_cleared() -> None:
+    missing = Unexamined(media="yard.mp4", start_s=600, end_s=900, why="the file is cut short")
+    looks = {"yard.mp4": looks_of("yard.mp4")["yard.mp4"].model_copy(update={"unseen": [missing]})}
+    run = World(looks).run(Request((Check("detect_fire_smoke", "yard.mp4", (10, 600)),)))
+    assert (run.verdict, run.not_examined) == ("inconclusive", [missing])
+
+
+def test_one_search_does_not_settle_a_similar_one() -> None:
+    texts = ["a man in a red jacket", "a man in a blue jacket", "a man"]
+    run = World().run(Request(tuple(Check("detect_anomaly", "yard.mp4", None, {"text": text}) for text in texts)))
+    assert [step.input["text"] for step in run.steps] == texts
+
+
 def test_a_model_that_declares_all_clear_without_looking_is_inconclusive() -> None:
     run = World().run(FIRE, Scripted([]))
     assert run.verdict == "inconclusive"

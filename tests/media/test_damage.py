@@ -63,6 +63,13 @@ def test_a_gap_keeps_its_length(folder, name):
     assert [number_on(frame.rgb) for frame in frames_at(media, [30.0, 65.0])] == [99, 125]
 
 
+def test_a_blank_sector_inside_a_frame_that_is_not_decoded_is_reported(folder, tmp_path, as_if_long):
+    path = saved_as(folder, "noisy.mp4", f"-vf noise=alls=30:allf=t {X264} -bf 0")
+    content, place = bytearray(path.read_bytes()), packet_places(path)[85]
+    content[place + 100 : place + 612] = bytes(512)
+    assert unseen(written(tmp_path / "noisy.mp4", content)) == [(3.4, 4.0, "the recording is damaged")]
+
+
 def test_a_time_lapse_has_no_gaps(folder):
     media = Media.from_path(saved_as(folder, "lapse.mkv", f"-vf setpts=PTS*100 -vsync passthrough {X264}"))
     assert probe_of(media).warnings == []

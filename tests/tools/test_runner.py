@@ -22,6 +22,7 @@ def library(tmp_path_factory):
     calm, fire = people_clip(folder / "calm.mp4", 4), fire_clip(folder / "fire.mp4", 4, 2)
     for path in (calm, fire):
         ffmpeg("-i", path, "-vf", "setpts=PTS+gte(T\\,1)*60/TB", "-vsync", "passthrough", path.with_suffix(".mkv"))
+    ffmpeg("-i", fire, "-vf", "setpts=PTS+gte(T\\,3)*60/TB", "-vsync", "passthrough", folder / "late.mkv")
     (folder / "page.mp4").write_text("<html>Sign in</html>")
     return library_of(sorted(folder.iterdir()))
 
@@ -40,6 +41,16 @@ def test_nothing_found_around_a_gap_is_inconclusive(library):
 def test_a_span_that_avoids_the_gap_can_be_ruled_out(library):
     result = run_tool(FIRE, {"media": "calm.mkv", "start_s": 61, "end_s": 999}, library)
     assert (result.status, result.examined) == ("not_found", {"calm.mkv": [(61, 64)]})
+
+
+def test_nothing_is_cited_where_nothing_was_recorded(library):
+    assert run_tool(FIRE, {"media": "late.mkv", "start_s": 50, "end_s": 60}, library).status == "inconclusive"
+    assert run_tool(FIRE, {"media": "late.mkv", "start_s": 50}, library).findings[0].start_s == 63
+
+
+def test_a_span_between_two_samples_is_judged_by_its_own_frame(library):
+    result = run_tool(FIRE, {"media": "fire.mp4", "start_s": 3.1, "end_s": 3.3}, library)
+    assert result.status == "found" and 3.1 <= result.findings[0].at_s <= 3.3
 
 
 def test_a_hazard_is_reported_from_the_readable_part_of_one_file_among_several(library):
@@ -103,6 +114,6 @@ def test_bad_input_exits_with_2_and_one_line(library, words):
 def test_a_batch_keeps_its_order_past_bad_lines(library, tmp_path):
     paths = [library["fire.mp4"].path, tmp_path / "gone.mp4", library["calm.mp4"].path]
     lines = [json.dumps({"tool": FIRE, "input": {"media": str(path)}}) for path in paths]
-    (tmp_path / "calls.jsonl").write_text("\n".join(["not JSON", *lines]))
+    (tmp_path / "calls.jsonl").write_text("\n".join(["not JSON", lines[0].replace("fire.mp4", "\\u0000"), *lines]))
     results = map(json.loads, vto("tool", "--batch", tmp_path / "calls.jsonl").stdout.splitlines())
-    assert [result["status"] for result in results] == ["failed", "found", "failed", "not_found"]
+    assert [result["status"] for result in results] == ["failed", "failed", "found", "failed", "not_found"]

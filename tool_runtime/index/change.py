@@ -52,7 +52,8 @@ def changed(before: Cells, after: Cells) -> Mask:
 
 def glowing(cells: Cells) -> Mask:
     red, green, blue = cells.transpose(2, 0, 1)
-    return (red > 200) & (green > 80) & (red >= green) & (red - blue > 80)
+    mask: Mask = (red > 200) & (green > 80) & (red >= green) & (red - blue > 80)
+    return mask
 
 
 def box_xyxy_norm(mask: Mask) -> tuple[float, float, float, float]:

@@ -3,6 +3,7 @@
 import re
 
 H264_IDR = 5
+BLANK_SECTOR = bytes(512)
 _IDR_AFTER_START_CODE = re.compile(rb"\x00\x00\x01[\x25\x45\x65]")
 
 
@@ -12,8 +13,12 @@ def length_bytes(codec: str, settings: bytes) -> int:
     return (settings[place] & 3) + 1 if place and len(settings) > place and settings[0] == 1 else 0
 
 
-def starts_well(packet: memoryview, prefix_bytes: int) -> bool:
-    return not prefix_bytes or 0 < int.from_bytes(packet[:prefix_bytes]) <= len(packet) - prefix_bytes
+def looks_sound(packet: bytes, prefix_bytes: int) -> bool:
+    """Its first unit fits in it, and it holds no blank sector: coded pictures never hold runs of zeros."""
+    if not prefix_bytes:
+        return True
+    fits = 0 < int.from_bytes(packet[:prefix_bytes]) <= len(packet) - prefix_bytes
+    return fits and BLANK_SECTOR not in packet.rstrip(b"\0")
 
 
 def is_idr(packet: memoryview, prefix_bytes: int) -> bool:

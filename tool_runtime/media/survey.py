@@ -123,7 +123,7 @@ class _Walk:
                     continue
                 if self.trouble and number:
                     self.before_holes.append(number - 1)
-                broken = packet.is_corrupt or not nal.starts_well(memoryview(packet), prefix_bytes)
+                broken = packet.is_corrupt or not nal.looks_sound(bytes(packet), prefix_bytes)
                 broken |= self.trouble and not packet.is_keyframe
                 self.trouble, self.last_duration = False, packet.duration or 0
                 if packet.is_keyframe and not broken and len(self.later_keys_decode) < KEYS_TRIED:

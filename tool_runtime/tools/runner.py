@@ -20,9 +20,9 @@ from tool_runtime.index.load import index_of
 from tool_runtime.index.plan import shortcuts
 from tool_runtime.media.source import Library, Media
 from tool_runtime.models.lock import model_id
-from tool_runtime.results import Status, ToolResult, Unexamined
-from tool_runtime.spans import overlap, subtract
-from tool_runtime.tools.base import Arguments, Tool
+from tool_runtime.results import Finding, Status, ToolResult, Unexamined
+from tool_runtime.spans import Span, overlap, subtract
+from tool_runtime.tools.base import Arguments, Evidence, Tool
 from tool_runtime.tools.registry import tools
 from tool_runtime.tools.summary import summary_of
 
@@ -95,7 +95,9 @@ def _on_file(
         span = (asked[0], min(asked[1], index.probe.duration_s))
         if span[0] > span[1]:
             raise InputError(f"{media.name} lasts {span[1]:g} s, so there is nothing at {span[0]:g} s.")
-    evidence = tool.examine(Footage(media, span, library, chained), arguments)
+    gaps = index.probe.gaps if index else []
+    recorded = subtract(span, gaps)
+    evidence = tool.examine(Footage(media, span, library, chained), arguments) if recorded else Evidence(0.0)
 
     unseen = [
         stretch.model_copy(update={"start_s": shared[0], "end_s": shared[1]})
@@ -107,7 +109,7 @@ def _on_file(
         status="found" if evidence.findings else "inconclusive" if evidence.doubt or unseen else "not_found",
         score=round(evidence.score, 4),
         summary=evidence.doubt or evidence.remark or "",
-        findings=[found.model_copy(update={"hazard": found.hazard or tool.hazard}) for found in evidence.findings],
+        findings=[_cited(found, tool, gaps) for found in evidence.findings],
         candidates=evidence.candidates,
         notes=evidence.notes,
         pictures=evidence.pictures,
@@ -116,6 +118,13 @@ def _on_file(
         examined={media.name: subtract(span, ((u.start_s, u.end_s) for u in unseen if u.what == "everything"))},
         not_examined=unseen,
     )
+
+
+def _cited(found: Finding, tool: Tool[Any], gaps: Sequence[Span]) -> Finding:
+    """Tools stretch a finding towards the samples on either side, but it cannot start or end in a gap."""
+    start_s = next((min(end_s, found.at_s) for at_s, end_s in gaps if at_s <= found.start_s < end_s), found.start_s)
+    end_s = next((max(at_s, found.at_s) for at_s, end_s in gaps if at_s < found.end_s <= end_s), found.end_s)
+    return found.model_copy(update={"hazard": found.hazard or tool.hazard, "start_s": start_s, "end_s": end_s})
 
 
 def _joined(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
@@ -137,7 +146,7 @@ def _joined(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
         examined={media: spans for result in results for media, spans in result.examined.items()},
         not_examined=[stretch for result in results for stretch in result.not_examined],
     )
-    if joined.status == "found":  # a finding in one file must not hide the doubt about another
+    if findings or joined.not_examined:  # neither a finding elsewhere nor a gap may hide a doubt
         joined.not_examined += [
             Unexamined(media=media, start_s=start_s, end_s=end_s, what=tool.subject, why=result.summary)
             for result in results

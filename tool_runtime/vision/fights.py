@@ -54,6 +54,7 @@ class Judgement:
     log_odds: float
     box: Edges | None = None
     fighters: Sequence[Person] = ()
+    by_still: bool = False
 
 
 def fights_in(footage: Footage) -> Evidence:
@@ -187,7 +188,7 @@ def _judge_still(footage: Footage, at_s: float) -> Judgement:
     vectors = np.array(list(footage.embeddings([at_s]).values()), np.float32)
     margin = float(WHOLE_FRAME.margins(vectors).max()) if vectors.size else -math.inf
     fighters = [] if pair is None else [person for person in people if share_inside(person.box[None], pair)[0] > 0.9]
-    return Judgement(at_s, margin - STILL_MARGIN - ALONE_PENALTY * (pair is None), pair, fighters)
+    return Judgement(at_s, margin - STILL_MARGIN - ALONE_PENALTY * (pair is None), pair, fighters, by_still=True)
 
 
 def _evidence(footage: Footage, judgements: Sequence[Judgement], calm: list[tuple[float, float]]) -> Evidence:
@@ -201,4 +202,8 @@ def _evidence(footage: Footage, judgements: Sequence[Judgement], calm: list[tupl
         finding.boxes = [whole_pixels(person.box) for person in judgement.fighters if person.score >= 0.5] or None
     at_s, peak = max(timeline, key=lambda point: point[1])
     unsure = not findings and peak >= UNSURE_SCORE and footage.probe.duration_s >= LONG_S
-    return Evidence(peak, findings, timeline, doubt=f"there may be a scuffle at {at_s:.1f} s" if unsure else None)
+    doubt = f"there may be a scuffle at {at_s:.1f} s" if unsure else None
+    jerky = footage.probe.kind == "video" and any(j.by_still and j.box is not None for j in judgements)
+    if jerky and not findings:
+        doubt = doubt or "people stand close, and there are too few frames a second to judge their movement"
+    return Evidence(peak, findings, timeline, doubt=doubt)

@@ -7,7 +7,7 @@ from typing import TypeVar
 import typer
 from pydantic import BaseModel, ValidationError
 
-from tool_runtime.errors import InputError
+from tool_runtime.errors import InputError, ModelError
 
 Line = TypeVar("Line", bound=BaseModel)
 
@@ -29,6 +29,10 @@ def run_batch(
             result = failed(f"{path.name}, line {number}: {_cause(error)}")
         except InputError as error:
             result = failed(f"{path.name}, line {number}: {error}")
+        except ModelError:
+            raise
+        except Exception as error:
+            result = failed(f"{path.name}, line {number}: {type(error).__name__}: {error}")
         typer.echo(result.model_dump_json(exclude_none=True).encode())  # UTF-8, whatever the locale
 
 

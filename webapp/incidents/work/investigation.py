@@ -60,7 +60,7 @@ def _naming_dropped_rules(report: records.Run) -> records.Run:
 
 
 def _owning_up(report: records.Run, left_out: list[Unexamined]) -> records.Run:
-    """The agent knows only the files that could be read. Nothing is clear while others were asked about too."""
+    """The agent knows only the files that could be read. Nothing is settled while others were asked about too."""
     if not left_out:
         return report
     names = "; ".join(f"{gap.media} ({gap.why})" for gap in left_out)
@@ -68,7 +68,7 @@ def _owning_up(report: records.Run, left_out: list[Unexamined]) -> records.Run:
     answer = f"{report.answer} {caveat}" if report.verdict == "incident" else f"{caveat} Of the rest: {report.answer}"
     return report.model_copy(
         update={
-            "verdict": "inconclusive" if report.verdict == "clear" else report.verdict,
+            "verdict": "incident" if report.verdict == "incident" else "inconclusive",
             "answer": answer,
             "not_examined": [*left_out, *report.not_examined],
         }
