@@ -41,8 +41,8 @@ def compare(what: str, items: int, stock: Work, ours: Work, *, in_process: bool 
 
 
 def time_embedder() -> None:
-    path = embedder().pin.path
-    processor = AutoProcessor.from_pretrained(path)  # type: ignore[no-untyped-call]
+    path = embedder().pin.name  # the stock classes need files that we do not fetch
+    processor = AutoProcessor.from_pretrained(path)
     model = AutoModel.from_pretrained(path).to(STOCK_DEVICE)
 
     def stock() -> object:
@@ -58,8 +58,8 @@ def time_embedder() -> None:
 
 
 def time_detector() -> None:
-    path = fetch(ROLES["detector"].choices[-1], ROLES["detector"]).path
-    processor = AutoProcessor.from_pretrained(path)  # type: ignore[no-untyped-call]
+    path = fetch(ROLES["detector"].choices[-1], ROLES["detector"]).name
+    processor = AutoProcessor.from_pretrained(path)
     model = AutoModelForObjectDetection.from_pretrained(path).to(STOCK_DEVICE)
     frames = FRAMES[: 2 if STOCK_DEVICE == "cpu" else 16]
 
@@ -70,7 +70,7 @@ def time_detector() -> None:
 
 
 def time_sentences() -> None:
-    path = str(sentence_encoder().pin.path)
+    path = sentence_encoder().pin.name
     tokenizer, model = AutoTokenizer.from_pretrained(path), AutoModel.from_pretrained(path).to(STOCK_DEVICE)
 
     def question() -> str:

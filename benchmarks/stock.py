@@ -15,8 +15,9 @@ from tool_runtime.models.embedder import embedder
 
 def main(path: str, seconds: float) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    processor = AutoProcessor.from_pretrained(embedder().pin.path)  # type: ignore[no-untyped-call]
-    model = AutoModel.from_pretrained(embedder().pin.path).to(device)
+    pin = embedder().pin
+    processor = AutoProcessor.from_pretrained(pin.name, revision=pin.revision)
+    model = AutoModel.from_pretrained(pin.path).to(device)
     video = cv2.VideoCapture(path)
     rate = round(video.get(cv2.CAP_PROP_FPS))
     start_s = time.perf_counter()

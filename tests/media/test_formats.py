@@ -57,7 +57,7 @@ def test_the_proxy_keeps_the_clock_and_the_sound(media, tmp_path):
     assert sound == ["aac"] * media.name.startswith(("g711", "aac"))
     ours = [(round(frame.at_s * RATE), number_on(frame.rgb)) for frame in frames_at(media, track_of(media).shown_s)]
     assert shown == ours
-    assert len(shown) >= FRAMES - 1
+    assert len(shown) == FRAMES
 
 
 @pytest.mark.parametrize("name", ["plain.mp4", "matroska.mkv", "late_clock.ts", "dahua.dav", "vp9.webm", "g711.mkv"])

@@ -24,7 +24,7 @@ def test_pictures_match_their_descriptions() -> None:
 def test_each_back_end_agrees_with_transformers(device: str, street: Picture, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("VTO_DEVICE", device)
     ours = Embedder(embedder().pin)
-    processor = AutoProcessor.from_pretrained(ours.pin.path)  # type: ignore[no-untyped-call]
+    processor = AutoProcessor.from_pretrained(ours.pin.name, revision=ours.pin.revision)
     inputs = processor(text=TEXTS, images=[street], padding="max_length", max_length=64, return_tensors="pt")
     with torch.no_grad():
         stock = AutoModel.from_pretrained(ours.pin.path)(**inputs)

@@ -24,7 +24,7 @@ def test_a_chinese_question_lies_nearest_its_english_meaning() -> None:
 def test_each_back_end_agrees_with_transformers(device: str, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("VTO_DEVICE", device)
     pin = sentence_encoder().pin
-    inputs = AutoTokenizer.from_pretrained(pin.path)(TEXTS, padding=True, return_tensors="pt")
+    inputs = AutoTokenizer.from_pretrained(pin.name, revision=pin.revision)(TEXTS, padding=True, return_tensors="pt")
     with torch.no_grad():
         tokens = AutoModel.from_pretrained(pin.path)(**inputs).last_hidden_state
     stock = torch.nn.functional.normalize((tokens * inputs["attention_mask"][..., None]).sum(1)).numpy()

@@ -55,6 +55,13 @@ def typical_step_s(stamps_s: Seconds, otherwise_s: float) -> float:
     return float(np.median(forward_s)) if forward_s.size else otherwise_s
 
 
+def apart(sorted_s: Seconds, least_s: float) -> Seconds:
+    """Move frames that share a stamp just far enough on that each can be asked for."""
+    ramp_s = least_s * np.arange(len(sorted_s))
+    spread_s: Seconds = np.round(np.maximum.accumulate(sorted_s - ramp_s) + ramp_s, 6)
+    return spread_s
+
+
 def gaps(shown_s: Seconds, step_s: float) -> list[Span]:
     """Where nothing was recorded between sorted frame times. A steady time-lapse has no gaps."""
     holes = np.flatnonzero(np.diff(shown_s) > max(GAP_S, GAP_STEPS * step_s))

@@ -16,6 +16,7 @@ from tool_runtime.media.survey import Header, survey
 from tool_runtime.spans import Span
 
 SURVEY_VERSION = 3
+LEAST_STEP_S = 0.002
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,8 @@ def _timed(name: str, header: Header, packets: NDArray[Any]) -> Track:
     zero_s = float(repaired.times_s[meant].min())
     times_s = np.round(repaired.times_s - zero_s, 6)
     shown = numbers[meant][np.argsort(times_s[meant], kind="stable")]
-    shown_s = times_s[shown]
-    step_s = clock.typical_step_s(shown_s, 1 / header.rate)
+    step_s = clock.typical_step_s(times_s[shown], 1 / header.rate)
+    times_s[shown] = shown_s = clock.apart(times_s[shown], min(LEAST_STEP_S, step_s / 4))
     last_frame_s = header.last_frame_s if step_s / 20 < header.last_frame_s <= max(clock.GAP_S, step_s) else step_s
     # A start must be shown after all before it, or times could not be looked up by key frame.
     keys = keys[times_s[keys] >= np.maximum.accumulate(times_s[keys])] if header.keys_stand_alone else keys[:1]
