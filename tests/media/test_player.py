@@ -1,13 +1,12 @@
 """What Chromium shows of a proxy at a cited time."""
 
 import io
-import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
+from tests.e2e.pages import chromium
 from tests.media.numbered import RATE, VARIANTS, X264, ffmpeg, master, number_on, saved_as, variant
 from tool_runtime.media.frames import frames_at
 from tool_runtime.media.proxy import make_proxy
@@ -23,9 +22,8 @@ SEEK = """(at) => new Promise((done, fail) => {
 
 @pytest.fixture(scope="module")
 def page():
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
+    with chromium() as browser:
+        yield browser.new_page()
 
 
 def assert_player_agrees(page, path, tmp_path, times_s):

@@ -27,10 +27,10 @@ def list_() -> None:
     """Show the model in each role."""
     from tool_runtime.models.lock import pins
     from tool_runtime.models.pull import missing
-    from tool_runtime.models.roles import ROLES
+    from tool_runtime.models.roles import ON_DEMAND, ROLES
 
     pinned, absent = pins(), missing()
-    for role in ROLES:
+    for role in ROLES | ON_DEMAND:
         if role not in pinned:
             print(f"{role:<12}not pulled")
         else:
