@@ -2,7 +2,7 @@
 
 import struct
 import subprocess
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import av
@@ -12,7 +12,6 @@ WIDTH, HEIGHT, RATE, FRAMES, BITS = 320, 180, 25, 200, 8
 X264 = "-c:v libx264 -preset veryfast -g 25 -sc_threshold 0"
 ANNEX_B = "-bsf:v h264_mp4toannexb"
 TONE = "-f lavfi -i sine=r=8000:d=8"
-TO_HDR = "zscale=tin=bt709:pin=bt709:min=bt709:p=bt2020:m=bt2020nc:npl=150"
 HDR = "-c:v libx265 -preset ultrafast -x265-params log-level=none -pix_fmt yuv420p10le"
 
 RECIPES = {
@@ -33,8 +32,6 @@ RECIPES = {
     "one_key_frame.mp4": f"{X264} -g 999",
     "hevc.mp4": "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=25",
     "raw.hevc": "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=25:open-gop=0",
-    "hlg.mov": f"-vf {TO_HDR}:t=arib-std-b67 {HDR} -color_trc arib-std-b67",
-    "pq.mkv": f"-vf {TO_HDR}:t=smpte2084 {HDR} -color_trc smpte2084",
     "vp8.webm": "-c:v libvpx -deadline realtime -g 25 -b:v 500k",
     "vp9.webm": "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -g 25",
     "interlaced.mpg": "-c:v mpeg2video -flags +ilme+ildct -bf 2 -q:v 3",
@@ -123,7 +120,39 @@ def dahua(folder):
     return folder / "dahua.dav"
 
 
-MAKERS = {"rotated.mp4": rotated, "joined.ts": joined, "dahua.dav": dahua}
+def hlg_signal(nits):
+    scene = (nits / 1000) ** (1 / 1.2)
+    high = 0.17883277 * np.log(np.maximum(12 * scene, 1) - 0.28466892) + 0.55991073
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), high)
+
+
+def pq_signal(nits):
+    power = (nits / 10_000) ** 0.1593017578125
+    return ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
+
+
+def high_range(name, transfer, signal_of, folder):
+    """Converted here, with white at 150 nits, since not every build of ffmpeg has a filter for it."""
+    to_bt2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]])
+    with (folder / "high.rgb").open("wb") as raw:
+        for number in range(FRAMES):
+            rows = picture(number)[[0, -1]]
+            signal = signal_of(150 * (rows / 255) ** 2.4 @ to_bt2020.T)
+            raw.write(np.repeat((signal * 65535).astype("<u2"), HEIGHT // 2, axis=0).tobytes())
+    source = f"-f rawvideo -pix_fmt rgb48le -s {WIDTH}x{HEIGHT} -r {RATE} -i".split()
+    tags = f"setparams=color_primaries=bt2020:color_trc={transfer}:colorspace=bt2020nc"
+    convert = f"scale=out_color_matrix=bt2020,format=yuv420p10le,{tags}"
+    ffmpeg(*source, folder / "high.rgb", "-vf", convert, *HDR.split(), "-color_trc", transfer, folder / name)
+    return folder / name
+
+
+MAKERS = {
+    "rotated.mp4": rotated,
+    "joined.ts": joined,
+    "dahua.dav": dahua,
+    "hlg.mov": partial(high_range, "hlg.mov", "arib-std-b67", hlg_signal),
+    "pq.mkv": partial(high_range, "pq.mkv", "smpte2084", pq_signal),
+}
 VARIANTS = [*RECIPES, *MAKERS]
 
 

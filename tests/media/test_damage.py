@@ -56,7 +56,7 @@ def test_the_missing_end_of_an_interrupted_copy_is_not_examined(folder, tmp_path
 
 @pytest.mark.parametrize("name", ["gap.mkv", "gap.mp4", "gap.ts"])
 def test_a_gap_keeps_its_length(folder, name):
-    options = f"-vf setpts=PTS+gte(T\\,4)*60/TB -vsync passthrough {X264} -bf 0"
+    options = f"-vf setpts=PTS+gte(T\\,4)*60/TB -fps_mode passthrough {X264} -bf 0"
     media = Media.from_path(saved_as(folder, name, options))
     assert probe_of(media).gaps == [(4.0, 64.0)]
     assert unseen(media) == [(4.0, 64.0, "nothing was recorded")]
@@ -71,7 +71,7 @@ def test_a_blank_sector_inside_a_frame_that_is_not_decoded_is_reported(folder, t
 
 
 def test_a_time_lapse_has_no_gaps(folder):
-    media = Media.from_path(saved_as(folder, "lapse.mkv", f"-vf setpts=PTS*100 -vsync passthrough {X264}"))
+    media = Media.from_path(saved_as(folder, "lapse.mkv", f"-vf setpts=PTS*100 -fps_mode passthrough {X264}"))
     assert probe_of(media).warnings == []
 
 

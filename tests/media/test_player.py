@@ -46,7 +46,7 @@ def test_the_player_shows_the_cited_frame(page, folder, tmp_path, name):
 
 @pytest.mark.parametrize("sound", ["", "-f lavfi -i sine=d=8 -af asetpts=PTS+gte(T\\,4)*60/TB -c:a aac"], ids=len)
 def test_the_player_shows_the_cited_frame_after_a_gap(page, folder, tmp_path, sound):
-    options = f"{sound} -vf setpts=PTS+gte(T\\,4)*60/TB -vsync passthrough {X264}"
+    options = f"{sound} -vf setpts=PTS+gte(T\\,4)*60/TB -fps_mode passthrough {X264}"
     assert_player_agrees(page, saved_as(folder, f"paused{len(sound)}.mkv", options), tmp_path, [3.0, 64.0, 66.2])
 
 

@@ -72,7 +72,7 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 
 
 def test_a_video_past_the_length_limit_is_refused(folder):
-    path = saved_as(folder, "week.mkv", f"-vf setpts=PTS*30000 -vsync passthrough {X264}")
+    path = saved_as(folder, "week.mkv", f"-vf setpts=PTS*30000 -fps_mode passthrough {X264}")
     assert "hours, and the limit is 48" in refusal(path)
 
 

@@ -21,8 +21,8 @@ def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runner")
     calm, fire = people_clip(folder / "calm.mp4", 4), fire_clip(folder / "fire.mp4", 4, 2)
     for path in (calm, fire):
-        ffmpeg("-i", path, "-vf", "setpts=PTS+gte(T\\,1)*60/TB", "-vsync", "passthrough", path.with_suffix(".mkv"))
-    ffmpeg("-i", fire, "-vf", "setpts=PTS+gte(T\\,3)*60/TB", "-vsync", "passthrough", folder / "late.mkv")
+        ffmpeg("-i", path, "-vf", "setpts=PTS+gte(T\\,1)*60/TB", "-fps_mode", "passthrough", path.with_suffix(".mkv"))
+    ffmpeg("-i", fire, "-vf", "setpts=PTS+gte(T\\,3)*60/TB", "-fps_mode", "passthrough", folder / "late.mkv")
     (folder / "page.mp4").write_text("<html>Sign in</html>")
     return library_of(sorted(folder.iterdir()))
 
