@@ -1,8 +1,6 @@
 """PP-OCR: one network marks where text is, and another reads a level line of it."""
 
-import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -23,34 +21,19 @@ class _OnnxNetwork:
     """It always runs on the CPU, since only OpenVINO reads its file."""
 
     def __init__(self, path: Path) -> None:
-        from tool_runtime.models.on_openvino import core, precision
+        from tool_runtime.models.on_openvino import Streams, core, throughput_settings
 
-        settings = {
-            "PERFORMANCE_HINT": "THROUGHPUT",
-            "INFERENCE_PRECISION_HINT": precision(),
-            "ENABLE_CPU_PINNING": False,
-        }
         try:
             model = core().read_model(path)
-            self._compiled = core().compile_model(model, "CPU", settings)
+            self._streams = Streams(core().compile_model(model, "CPU", throughput_settings()))
         except RuntimeError as error:
             raise ModelError(f"OpenVINO cannot load {path}. Choose another with `vto models use`.") from error
         key = ["framework", "character"]
         self.characters: str = model.get_rt_info(key).astype(str) if model.has_rt_info(key) else ""
-        self._streams = ThreadPoolExecutor(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"), "ocr")
-        self._stream = threading.local()
 
     def run(self, pictures: Sequence[Picture]) -> list[Floats]:
-        return list(self._streams.map(self._infer, pictures))
-
-    def _infer(self, picture: Picture) -> Floats:
-        from tool_runtime.models.on_openvino import infer
-
-        if not hasattr(self._stream, "request"):
-            self._stream.request = self._compiled.create_infer_request()
-        planes_bgr = np.ascontiguousarray(picture.transpose(2, 0, 1)[None, ::-1], np.float32) / 127.5 - 1
-        output: Floats = infer(self._stream.request, (planes_bgr,))[0][0]
-        return output
+        planes_bgr = (np.ascontiguousarray(rgb.transpose(2, 0, 1)[None, ::-1], np.float32) for rgb in pictures)
+        return [outputs[0][0] for outputs in self._streams.map((planes / 127.5 - 1,) for planes in planes_bgr)]
 
 
 class TextReader(Model):

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,13 +25,16 @@ def precision() -> str:
     return "bf16" if "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
 
 
-def _compile(path: Path) -> ov.CompiledModel:
-    settings = {
+def throughput_settings() -> dict[str, object]:
+    return {
         "PERFORMANCE_HINT": "THROUGHPUT",
         "INFERENCE_PRECISION_HINT": precision(),
         "ENABLE_CPU_PINNING": False,  # decoders and other workers share the cores
-        "CACHE_DIR": str(path.with_name("compiled")),
     }
+
+
+def _compile(path: Path) -> ov.CompiledModel:
+    settings = throughput_settings() | {"CACHE_DIR": str(path.with_name("compiled"))}
     try:
         with FileLock(path.with_name("lock")):  # OpenVINO writes its cache in place
             return core().compile_model(path, "CPU", settings)
@@ -47,19 +50,29 @@ def infer(request: ov.InferRequest, inputs: Arrays) -> Arrays:
         return tuple(request.results.to_tuple())
 
 
-class OpenVinoNetwork:
-    def __init__(self, pin: Pin, graph: Graph) -> None:
-        self._batch = graph.cpu_batch
-        path = converted(pin, graph)
-        self.labels: tuple[str, ...] = tuple(json.loads(path.with_name("labels.json").read_bytes()))
-        self._compiled = _compile(path)
-        self._streams = ThreadPoolExecutor(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"), "openvino")
+class Streams:
+    """A thread for each of a compiled model's streams, with a request of its own."""
+
+    def __init__(self, compiled: ov.CompiledModel) -> None:
+        self._compiled = compiled
+        self._threads = ThreadPoolExecutor(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"), "openvino")
         self._stream = threading.local()
 
-    def run(self, examples: Sequence[Arrays]) -> list[Arrays]:
-        return in_batches(examples, self._batch, lambda batches: self._streams.map(self._infer, batches))
+    def map(self, batches: Iterable[Arrays]) -> Iterator[Arrays]:
+        return self._threads.map(self._infer, batches)
 
     def _infer(self, batch: Arrays) -> Arrays:
         if not hasattr(self._stream, "request"):
             self._stream.request = self._compiled.create_infer_request()
         return infer(self._stream.request, batch)
+
+
+class OpenVinoNetwork:
+    def __init__(self, pin: Pin, graph: Graph) -> None:
+        self._batch = graph.cpu_batch
+        path = converted(pin, graph)
+        self.labels: tuple[str, ...] = tuple(json.loads(path.with_name("labels.json").read_bytes()))
+        self._streams = Streams(_compile(path))
+
+    def run(self, examples: Sequence[Arrays]) -> list[Arrays]:
+        return in_batches(examples, self._batch, self._streams.map)
