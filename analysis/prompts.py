@@ -27,15 +27,20 @@ To finish, write:
 Every tool takes media (a file name, or a list of them), and may take start_s and end_s in seconds. \
 To pass on an earlier result, write "step 1". Tools:"""
 
+_BRIEF = "Investigate."
+
 
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
 
 
-def messages(episode: Episode) -> list[Message]:
-    """A later state's messages begin with an earlier state's, so a prefix cache and a loss mask both hold."""
-    system = "\n".join([_INSTRUCTIONS, *map(_tool_line, episode.tools.values())])
+def messages(episode: Episode, brief: bool = False) -> list[Message]:
+    """A later state's messages begin with an earlier state's, so a prefix cache and a loss mask both hold.
+
+    A tuned model knows the tools, and takes the brief prompt.
+    """
+    system = _BRIEF if brief else "\n".join([_INSTRUCTIONS, *map(_tool_line, episode.tools.values())])
     task = ["Files:", *(_file_line(name, look) for name, look in episode.looks.items())]
     for run in episode.earlier[-MOST_EARLIER:]:
         task += [f"Earlier question: {quoted(run.question)}", f"Earlier answer: {quoted(run.answer)}"]

@@ -20,6 +20,8 @@ api = NinjaAPI(
 )
 for router in (cases.router, files.router, runs.router, tools.router):
     api.add_router("", router)
+for app in ("annotations", "datasets", "retraining", "casework", "watching", "evidence", "custody"):
+    api.add_router("", f"webapp.{app}.api.router")
 
 
 def _refuse(request: HttpRequest, error: object) -> HttpResponse:

@@ -34,6 +34,13 @@ INSTALLED_APPS = [
     "ninja",
     "webapp.accounts",
     "webapp.incidents",
+    "webapp.annotations",
+    "webapp.datasets",
+    "webapp.retraining",
+    "webapp.casework",
+    "webapp.watching",
+    "webapp.evidence",
+    "webapp.custody",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -94,7 +101,14 @@ CHANNEL_LAYERS = {
 }
 
 CELERY_BROKER_URL = REDIS_URL
-CELERY_IMPORTS = ["webapp.incidents.tasks", "webapp.warm_start"]
+CELERY_IMPORTS = [
+    "webapp.incidents.tasks",
+    "webapp.annotations.tasks",
+    "webapp.retraining.tasks",
+    "webapp.watching.tasks",
+    "webapp.custody.tasks",
+    "webapp.warm_start",
+]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "ingest"
@@ -103,6 +117,10 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULE = {
     "recover": {"task": "webapp.incidents.tasks.recover", "schedule": 10, "options": {"expires": 600}},
     "sweep": {"task": "webapp.incidents.tasks.sweep", "schedule": 3600, "options": {"expires": 3600}},
+    "annotations": {"task": "webapp.annotations.tasks.tick", "schedule": 30, "options": {"expires": 30}},
+    "retraining": {"task": "webapp.retraining.tasks.tick", "schedule": 10, "options": {"expires": 60}},
+    "watching": {"task": "webapp.watching.tasks.tick", "schedule": 10, "options": {"expires": 60}},
+    "custody": {"task": "webapp.custody.tasks.tick", "schedule": 3600, "options": {"expires": 3600}},
 }
 
 

@@ -9,4 +9,11 @@ urlpatterns = [
     path("rules/", include("webapp.rules.urls")),
     path("", include("webapp.accounts.urls")),
     path("", include("webapp.incidents.urls")),
+    path("", include("webapp.annotations.urls")),
+    path("", include("webapp.datasets.urls")),
+    path("", include("webapp.retraining.urls")),
+    path("", include("webapp.casework.urls")),
+    path("", include("webapp.watching.urls")),
+    path("", include("webapp.evidence.urls")),
+    path("", include("webapp.custody.urls")),
 ]

@@ -20,35 +20,12 @@ FIRE_FROM_S = 5
 CHUNKS = "**/api/files/*?offset=*"
 
 
-@pytest.fixture(scope="module")
-def browser(site: Site) -> Iterator[Browser]:
-    """On a site where the admin has invited an analyst."""
-    with pages.chromium() as browser:
-        page = pages.new_page(browser, site.url)
-        pages.make_account(page, site.setup_link, "admin")
-        page.get_by_role("link", name="People").click()
-        page.get_by_role("button", name="Make invitation link").click()
-        invitation = page.locator("#secret").input_value()
-        page.get_by_role("button", name="Sign out").click()
-        pages.make_account(page, invitation, "analyst")
-        page.context.close()
-        yield browser
-
-
 @pytest.fixture
-def page(browser: Browser, site: Site) -> Iterator[Page]:
-    """The analyst, in a new case. A script error, a breach of the CSP or an outside request fails the test."""
-    page, faults = pages.new_page(browser, site.url), []
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda note: faults.append(note.text) if "Content Security Policy" in note.text else None)
-    page.on(
-        "request", lambda request: None if request.url.startswith((site.url, "data:")) else faults.append(request.url)
-    )
-    pages.sign_in(page, "analyst")
+def page(visit) -> Page:
+    """The analyst, in a new case."""
+    page = visit("analyst")
     pages.open_case(page, "Bus stop")
-    yield page
-    page.context.close()
-    assert not faults
+    return page
 
 
 @pytest.fixture(scope="module")

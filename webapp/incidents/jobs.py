@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Q, QuerySet
@@ -33,6 +34,12 @@ def enqueue(kind: Job.Kind, subject: File | Run, parts: Iterable[int] = (0,)) ->
         Job(kind=kind, queue=queue, case_id=subject.case_id, file=file, run=run, part=part) for part in parts
     )
     transaction.on_commit(lambda: wake(queue, len(jobs)), robust=True)
+
+
+def enqueue_for(kind: str, subject: object, queue: str, case_id: UUID | None = None) -> None:
+    """Another app's job. Deleting its row cancels it."""
+    Job.objects.create(kind=kind, subject=str(subject), queue=queue, case_id=case_id)
+    transaction.on_commit(lambda: wake(queue), robust=True)
 
 
 def wake(queue: str, workers: int = 1) -> None:
@@ -89,8 +96,8 @@ def heartbeat(job: Job) -> Iterator[None]:
 
 @contextmanager
 def committing(job: Job) -> Iterator[None]:
-    """A change to the job's case that happens only if this worker still holds the lease."""
-    with changing(job.case_id):
+    """A change that happens only if this worker still holds the lease."""
+    with changing(job.case_id) if job.case_id else transaction.atomic():
         if not renew(job):
             raise LeaseLost
         yield

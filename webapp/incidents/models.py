@@ -209,7 +209,7 @@ class Step(models.Model):
 
 
 class Job(models.Model):
-    """Work that is still to do, on a file or a run. The row goes in the transaction that stores the outcome."""
+    """Work that is still to do. The row goes in the transaction that stores the outcome."""
 
     class Kind(models.TextChoices):
         OPEN = "open"
@@ -220,9 +220,12 @@ class Job(models.Model):
         INVESTIGATE = "investigate"
         CALL = "call"
 
-    kind = models.CharField(max_length=16, choices=Kind)
+    kind = models.CharField(max_length=64)
+    """A `Kind`, or `app.name` for `HANDLERS[name]` in `webapp.app.work`."""
     queue = models.CharField(max_length=16)
-    case = models.ForeignKey(Case, models.CASCADE, related_name="jobs")
+    case = models.ForeignKey(Case, models.CASCADE, null=True, related_name="jobs")
+    subject = models.CharField(max_length=64, blank=True, db_index=True)
+    """The key of the row that another app's job works on."""
     file = models.ForeignKey(File, models.CASCADE, null=True, related_name="jobs")
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="jobs")
     part = models.PositiveIntegerField(default=0)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db import InterfaceError, OperationalError
+from django.utils.module_loading import import_string
 
 from analysis.policies.base import PolicyError
 from tool_runtime.errors import InputError, MediaError, ModelError
@@ -41,7 +42,7 @@ def perform(job: Job) -> None:
         return
     try:
         with jobs.heartbeat(job):
-            HANDLERS[job.kind].do(job)
+            _handler(job).do(job)
     except jobs.LeaseLost:
         logger.info("%s was cancelled or taken over", job)
     except (OperationalError, InterfaceError):
@@ -56,6 +57,12 @@ def perform(job: Job) -> None:
         _give_up(job, f"the server met a fault ({plain or type(error).__name__}); its log has the details")
 
 
+def _handler(job: Job) -> Handler:
+    app, _, name = job.kind.rpartition(".")
+    handlers: dict[str, Handler] = import_string(f"webapp.{app}.work.HANDLERS") if app else HANDLERS
+    return handlers[name]
+
+
 def _give_up(job: Job, cause: str, bad_input: bool = False) -> None:
     with suppress(jobs.LeaseLost), jobs.finishing(job):
-        HANDLERS[job.kind].give_up(job, cause, bad_input)
+        _handler(job).give_up(job, cause, bad_input)

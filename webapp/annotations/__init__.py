@@ -1,0 +1,1 @@
+"""The annotator's workbench: review, correct and approve trajectories."""

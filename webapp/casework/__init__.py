@@ -1,0 +1,1 @@
+"""Many cameras on one clock, search, and subjects' routes."""

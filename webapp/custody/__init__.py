@@ -1,0 +1,1 @@
+"""The custody log, retention, legal hold and deletion."""

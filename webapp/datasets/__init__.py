@@ -1,0 +1,1 @@
+"""Frozen, hashed versions of the approved trajectories."""

@@ -1,0 +1,1 @@
+"""Reviewed findings, reports and bundles that can be verified."""

@@ -1,0 +1,1 @@
+"""Training jobs, the registry of policies, and promotion."""

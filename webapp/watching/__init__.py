@@ -1,0 +1,1 @@
+"""Live cameras, watched folders and their alerts."""
