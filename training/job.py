@@ -1,0 +1,59 @@
+"""A training job's file, and what the job leaves in its output folder.
+
+`python -m training.run JOB.json` exits with 0 once the policy is written, with 2 and one line on standard error for
+bad input, and with `STOPPED` after SIGTERM or SIGINT, having written a checkpoint. Run again, it resumes.
+"""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, JsonValue, ValidationError
+
+from tool_runtime.errors import InputError
+from training.recipe import Recipe, Section, first_fault, load_recipe
+
+STOPPED = 3
+
+
+class Mix(Section):
+    folder: Path
+    """A frozen dataset. Only its training side is read."""
+    weight: Annotated[float, Field(gt=0, le=1000)] = 0.25
+    """How often it is drawn from, where the sandbox weighs `sandbox_weight`."""
+
+
+class Job(Section):
+    name: str
+    output: Path
+    recipe: str = "cpu"
+    settings: dict[str, dict[str, JsonValue]] = {}
+    """Values that replace the recipe's, as in {"sft": {"steps": 20}}."""
+    start_from: str | None = None
+    """`local` or a policy's folder. Without it, training starts from the recipe's base model."""
+    datasets: list[Mix] = []
+    sandbox_weight: Annotated[float, Field(ge=0, le=1000)] = 1.0
+    media: dict[str, Path] = {}
+    """The datasets' files by SHA-256, for the real tools to answer calls in rollouts."""
+    judge: str | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except ValidationError as error:
+            raise InputError(f"{path}: {first_fault(error)}") from error
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"{path}: it cannot be read: {error}") from error
+
+    def resolved_recipe(self) -> Recipe:
+        return load_recipe(self.recipe, self.settings)
+
+    @property
+    def policy_folder(self) -> Path:
+        """It appears whole when the job ends, with `policy.json` and a model card in README.md."""
+        return self.output / "policy"
+
+    @property
+    def progress_file(self) -> Path:
+        return self.output / "progress.jsonl"
