@@ -7,6 +7,7 @@ from pydantic import Field
 
 from tool_runtime.anomaly.rules import load_rules
 from tool_runtime.tools.base import Arguments, Evidence, Tool
+from tool_runtime.tools.leads import other_hazards
 
 if TYPE_CHECKING:
     from tool_runtime.footage import Footage
@@ -49,7 +50,7 @@ TOOL = Tool(
     arguments=AnomalyArguments,
     examine=examine,
     hazard="anomaly",
-    leads=("detect_violence", "detect_weapon", "detect_fall", "detect_fire_smoke"),
+    leads=other_hazards("detect_anomaly"),
     glance=glance,
     settings=settings,
 )

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tool_runtime.tools.base import Arguments, Evidence, Tool
+from tool_runtime.tools.leads import other_hazards
 
 if TYPE_CHECKING:
     from tool_runtime.footage import Footage
@@ -30,6 +31,6 @@ TOOL = Tool(
     examine=examine,
     roles=("embedder", "detector"),
     hazard="fall",
-    leads=("detect_violence",),
+    leads=other_hazards("detect_fall"),
     glance=glance,
 )

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tool_runtime.tools.base import Arguments, Evidence, Tool
+from tool_runtime.tools.leads import other_hazards
 
 if TYPE_CHECKING:
     from tool_runtime.footage import Footage
@@ -38,6 +39,6 @@ TOOL = Tool(
     arguments=Arguments,
     examine=examine,
     hazard="fire",
-    leads=("count_crowd",),
+    leads=(*other_hazards("detect_fire_smoke"), "count_crowd"),
     glance=glance,
 )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from tool_runtime.tools.base import Arguments, Evidence, Tool
+from tool_runtime.tools.leads import other_hazards
 
 if TYPE_CHECKING:
     from tool_runtime.footage import Footage
@@ -36,6 +37,6 @@ TOOL = Tool(
     examine=examine,
     roles=("embedder", "action", "detector"),
     hazard="violence",
-    leads=("detect_weapon", "detect_fall"),
+    leads=other_hazards("detect_violence"),
     glance=glance,
 )

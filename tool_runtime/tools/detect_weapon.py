@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from tool_runtime.tools.base import Arguments, Evidence, Tool
+from tool_runtime.tools.leads import other_hazards
 
 if TYPE_CHECKING:
     from tool_runtime.footage import Footage
@@ -37,6 +38,6 @@ TOOL = Tool(
     examine=examine,
     roles=("embedder", "detector", "pose", "grounding"),
     hazard="weapon",
-    leads=("detect_violence",),
+    leads=other_hazards("detect_weapon"),
     glance=glance,
 )
