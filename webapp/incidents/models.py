@@ -16,8 +16,14 @@ from webapp.accounts.models import User
 class Case(models.Model):
     MAX_TITLE_CHARS = 200
 
+    class Status(models.TextChoices):
+        OPEN = "open"
+        IN_REVIEW = "in_review", "In review"
+        CLOSED = "closed"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     title = models.CharField(max_length=MAX_TITLE_CHARS)
+    status = models.CharField(max_length=16, choices=Status, default=Status.OPEN)
     owner = models.ForeignKey(User, models.PROTECT, related_name="owned_cases")
     members = models.ManyToManyField(User, related_name="cases")
     created_at = models.DateTimeField(auto_now_add=True)
