@@ -1,5 +1,6 @@
 """Chromium, and what an analyst does in it. The benchmark uses these too."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,7 +39,7 @@ def make_account(page: Page, link: str, username: str) -> None:
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     page.get_by_label("Password confirmation").fill(PASSWORD)
     page.get_by_role("button", name="Make account").click()
-    expect(page.get_by_role("heading", name="Cases")).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("^(Cases|Review queue)$"))).to_be_visible()
 
 
 def sign_in(page: Page, username: str) -> None:
@@ -46,7 +47,7 @@ def sign_in(page: Page, username: str) -> None:
     page.get_by_label("Username").fill(username)
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
-    expect(page.get_by_role("heading", name="Cases")).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("^(Cases|Review queue)$"))).to_be_visible()
 
 
 def open_case(page: Page, title: str) -> None:
