@@ -9,6 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, JsonValue, ValidationError
 
+from analysis.policies.card import SHIPPED
 from tool_runtime.errors import InputError
 from training.recipe import Recipe, Section, first_fault, load_recipe
 
@@ -53,6 +54,15 @@ class Job(Section):
     def policy_folder(self) -> Path:
         """It appears whole when the job ends, with `policy.json` and a model card in README.md."""
         return self.output / "policy"
+
+    @property
+    def start_folder(self) -> Path | None:
+        return SHIPPED if self.start_from == "local" else Path(self.start_from) if self.start_from else None
+
+    @property
+    def stop_file(self) -> Path:
+        """While it exists, the job's processes write a checkpoint and stop."""
+        return self.output / "stop"
 
     @property
     def progress_file(self) -> Path:

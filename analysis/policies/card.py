@@ -8,6 +8,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from tool_runtime.errors import InputError
 
 FILE = "policy.json"
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 class Card(BaseModel):

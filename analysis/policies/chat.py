@@ -21,6 +21,9 @@ class Tokens:
     """Which of them the policy wrote, each turn's end marker included."""
     images: list[Image]
 
+    def __add__(self, more: "Tokens") -> "Tokens":
+        return Tokens(self.ids + more.ids, self.own + more.own, self.images + more.images)
+
 
 class Chat:
     def __init__(self, processor: Any, brief: bool = False, pictures: bool = False) -> None:
