@@ -1,10 +1,13 @@
 """From a policy's name to the policy."""
 
 import os
+from pathlib import Path
 
 from analysis.policies.base import Policy
 from analysis.policies.playbook import Playbook
 from tool_runtime.errors import InputError
+
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 def load_policy(spec: str | None = None) -> Policy:

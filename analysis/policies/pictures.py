@@ -1,4 +1,4 @@
-"""The same chat as `analysis.prompts` writes, with the latest observations' pictures, for a policy that can see."""
+"""The same chat as `analysis.prompts` writes, with the observations' pictures, for a policy that can see."""
 
 import base64
 from collections.abc import Iterator
@@ -10,15 +10,16 @@ from analysis.wording import quoted
 from tool_runtime.errors import InputError
 from tool_runtime.results import PictureRef
 
-MOST_PICTURES = 4
-"""In one request. Each costs up to a few thousand tokens."""
+MOST_IN_A_STEP, MOST_PICTURES = 2, 16
+"""Each costs up to a few thousand tokens."""
 
 
-def messages_with_pictures(episode: Episode) -> list[dict[str, Any]]:
-    chat: list[dict[str, Any]] = [dict(message) for message in messages(episode)]
+def messages_with_pictures(episode: Episode, brief: bool = False) -> list[dict[str, Any]]:
+    """The earliest pictures are kept, so that a later state's messages still begin with an earlier state's."""
+    chat: list[dict[str, Any]] = [dict(message) for message in messages(episode, brief)]
     room = MOST_PICTURES
-    for step, observation in zip(reversed(episode.steps), chat[::-2], strict=False):
-        if shown := [ref for ref in step.result.pictures if ref.media in episode.library][:room]:
+    for step, observation in zip(episode.steps, chat[3::2], strict=True):
+        if shown := [ref for ref in step.result.pictures if ref.media in episode.library][: min(room, MOST_IN_A_STEP)]:
             parts = [part for ref in shown for part in _parts(ref, episode)]
             observation["content"] = [{"type": "text", "text": observation["content"]}, *parts]
             room -= len(shown)
