@@ -1,0 +1,1 @@
+"""Watch streams and folders as footage arrives, with past frames only."""

@@ -1,0 +1,120 @@
+"""One connection to an RTSP or HLS camera, as packets on a clock that only goes forward."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import av
+from av.video.stream import VideoStream
+
+from tool_runtime.live.address import FORMATS
+from tool_runtime.media.container import video_tracks  # which also keeps ffmpeg's log, and so addresses, out of ours
+from tool_runtime.media.limits import MAX_VIDEO_PIXELS
+
+OPEN_LIMIT_S = 20.0
+READ_LIMIT_S = 30.0
+"""Longer than any HLS segment."""
+USUAL_STEP_S = 0.04
+LONGEST_STEP_S = 60.0
+LONGEST_REORDER_S = 5.0
+OPTIONS = {
+    "rtsp": {
+        "protocol_whitelist": "tcp,tls",
+        "rtsp_transport": "tcp",
+        "allowed_media_types": "video",
+        "timeout": "10000000",
+    },
+    "hls": {
+        "protocol_whitelist": "http,https,tcp,tls,crypto",
+        "format_whitelist": "hls,mpegts,mov,aac,ac3,eac3,mp3,webvtt",
+        "http_proxy": "none",
+        "rw_timeout": "10000000",
+    },
+}
+PROBING = {"fpsprobesize": "0", "analyzeduration": "12000000", "probesize": "30000000"}
+"""It ends as soon as the picture's size is known, which may take until the next key frame."""
+CAUSES: dict[type[Exception], str] = {
+    av.error.HTTPUnauthorizedError: "it refuses the user name or password",
+    av.error.HTTPForbiddenError: "it refuses access",
+    av.error.HTTPNotFoundError: "it has no stream at that path",
+    av.error.InvalidDataError: "what it sends is not a stream that may be read",
+    av.error.ExitError: "it does not answer",
+    TimeoutError: "it does not answer",
+    ConnectionRefusedError: "it refuses the connection",
+}
+
+
+class StreamError(Exception):
+    """Its message never holds the address, as ffmpeg's own errors do."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """One compressed frame. Its seconds count from the start of the connection."""
+
+    data: bytes
+    decode_s: float
+    show_s: float
+    is_key: bool
+    arrived: float
+    """Unix time."""
+
+
+def is_segmented(address: str) -> bool:
+    return FORMATS[urlsplit(address).scheme] == "hls"
+
+
+@contextmanager
+def connect(address: str) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
+    """The largest video track and its chunks, from its first key frame on."""
+    form = FORMATS[urlsplit(address).scheme]
+    try:
+        with av.open(
+            address,
+            format=form,
+            container_options={**OPTIONS[form], **PROBING},
+            options={"max_pixels": str(MAX_VIDEO_PIXELS)},
+            metadata_errors="replace",
+            timeout=(OPEN_LIMIT_S, READ_LIMIT_S),
+        ) as container:
+            if container.duration:
+                raise StreamError("the stream has ended, or is a finished recording")
+            if not (tracks := [t for t in video_tracks(container) if t.codec_context is not None and t.width]):
+                raise StreamError("it sends no picture that can be read")
+            track = max(tracks, key=lambda each: each.width * each.height)
+            yield track, _chunks(container.demux(track))
+    except av.FFmpegError as error:
+        cause = next((CAUSES[kind] for kind in CAUSES if isinstance(error, kind)), None)
+        raise StreamError(cause or f"the connection failed ({error.strerror})") from None
+
+
+def _chunks(packets: Iterator["av.Packet[VideoStream]"]) -> Iterator[Chunk]:
+    clock, started = Clock(), False
+    for packet in packets:
+        started |= packet.is_keyframe
+        if started and packet.size:
+            pts_s, dts_s = (None if at is None else float(at * packet.time_base) for at in (packet.pts, packet.dts))
+            yield Chunk(bytes(packet), *clock.place(pts_s, dts_s), packet.is_keyframe, time.time())
+
+
+class Clock:
+    """Cameras' stamps go missing, wrap round and jump when their clocks are set. Plausible steps are kept."""
+
+    def __init__(self) -> None:
+        self._stamp_s: float | None = None
+        self._now_s = -USUAL_STEP_S
+        self._step_s = USUAL_STEP_S
+
+    def place(self, pts_s: float | None, dts_s: float | None) -> tuple[float, float]:
+        """When to decode a frame, and when to show it."""
+        stamp_s = pts_s if dts_s is None else dts_s
+        if stamp_s is not None and self._stamp_s is not None and 0.002 <= stamp_s - self._stamp_s <= LONGEST_STEP_S:
+            self._step_s = stamp_s - self._stamp_s
+        else:
+            self._step_s = min(self._step_s, USUAL_STEP_S)
+        self._stamp_s = stamp_s
+        self._now_s += self._step_s
+        ahead_s = 0.0 if pts_s is None or dts_s is None else pts_s - dts_s
+        return self._now_s, self._now_s + (ahead_s if 0 <= ahead_s <= LONGEST_REORDER_S else 0.0)
