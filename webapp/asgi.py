@@ -3,7 +3,8 @@
 import os
 import warnings
 
-from channels.routing import ProtocolTypeRouter
+from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.sessions import CookieMiddleware
 from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
@@ -13,6 +14,7 @@ _django = get_asgi_application()
 
 # Models can be imported only once Django is set up.
 from webapp.body_limit import BodyLimit  # noqa: E402
-from webapp.incidents.sockets import sockets  # noqa: E402
+from webapp.incidents import sockets as incidents  # noqa: E402
 
-application = ProtocolTypeRouter({"http": BodyLimit(_django), "websocket": sockets})
+_sockets = CookieMiddleware(URLRouter([*incidents.routes]))
+application = ProtocolTypeRouter({"http": BodyLimit(_django), "websocket": _sockets})

@@ -1,13 +1,12 @@
 """The socket that keeps a case's page up to date. A page says what it shows, and which step it has last."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
-from channels.routing import URLRouter
-from channels.sessions import CookieMiddleware
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
@@ -35,7 +34,7 @@ class Showing(BaseModel):
 class CaseSocket(AsyncWebsocketConsumer):
     async def connect(self) -> None:
         self.watch = Watch(self.scope["url_route"]["kwargs"]["case_id"])
-        if not _is_same_origin(dict(self.scope["headers"])):
+        if not is_same_origin(dict(self.scope["headers"])):
             await self.close()
         elif await database_sync_to_async(self._is_member)():
             await self.accept()
@@ -70,18 +69,22 @@ class CaseSocket(AsyncWebsocketConsumer):
         return self.watch.update() if self._is_member() else None
 
     def _is_member(self) -> bool:
-        """Asked afresh each time, so that signing out or being removed ends the updates."""
-        request = HttpRequest()
-        request.session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
-        user = get_user(request)
-        return isinstance(user, User) and cases_of(user).filter(pk=self.watch.case_id).exists()
+        user = user_of(self.scope)
+        return user is not None and cases_of(user).filter(pk=self.watch.case_id).exists()
 
 
-def _is_same_origin(headers: dict[bytes, bytes]) -> bool:
+def user_of(scope: Mapping[str, Any]) -> User | None:
+    """Ask afresh for each update, so that signing out or being removed ends them."""
+    request = HttpRequest()
+    request.session = SessionStore(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+    user = get_user(request)
+    return user if isinstance(user, User) else None
+
+
+def is_same_origin(headers: dict[bytes, bytes]) -> bool:
     """Browsers send cookies with sockets that any site opens. The port counts, since cookies ignore it."""
     origin, host = (headers.get(name, b"").decode("latin-1") for name in (b"origin", b"host"))
     return origin in (settings.SITE_ORIGIN, f"http://{host}", f"https://{host}")
 
 
-_route: Any = path("ws/cases/<uuid:case_id>/", CaseSocket.as_asgi())  # type: ignore[arg-type]
-sockets = CookieMiddleware(URLRouter([_route]))
+routes: list[Any] = [path("ws/cases/<uuid:case_id>/", CaseSocket.as_asgi())]  # type: ignore[arg-type]

@@ -17,6 +17,7 @@ from webapp.launcher.redis import PrivateRedis
 from webapp.launcher.site_commands import PULL_MODELS, SiteCommands
 from webapp.launcher.site_home import claim, publish, writable_home
 from webapp.launcher.supervisor import Supervisor
+from webapp.watching import demand
 
 WARM_LIMIT_S = 900.0
 HEALTH_EVERY_S = 0.5
@@ -48,6 +49,7 @@ def serve(port: int, say: Say) -> NoReturn:
         supervisor.run(commands.manage("migrate", "--no-input"))
         setup_link = supervisor.run(commands.manage("setup_link")).strip()
         supervisor.start(*commands.servers(Port(port).release()))  # downloads give others time to take the port
+        supervisor.on_demand(commands.manage("watch"), demand.flag(home).exists)
         publish(home, settings)
         _wait_until_warm(supervisor, port)
         say(_welcome(settings["VTO_URL"], setup_link, supervisor.logs))

@@ -16,6 +16,7 @@ from webapp.launcher.processes import POLL_S, kill_group
 WATCH_S = 0.25
 MAX_RESTARTS = 3
 RESTART_WINDOW_S = 300.0
+ON_DEMAND_PAUSE_S = 5.0
 
 
 class Supervisor:
@@ -24,6 +25,8 @@ class Supervisor:
         self._ledger = Ledger(home)
         self._stages: list[list[Child]] = []
         self._stop_asked = False
+        self._on_demand: dict[str, tuple[Command, Callable[[], bool]]] = {}
+        self._demanded_at: dict[str, float] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -49,6 +52,10 @@ class Supervisor:
         self._stages.append([])
         for command in commands:
             self._add(command, self.logs / f"{command.name}.log")
+
+    def on_demand(self, command: Command, is_wanted: Callable[[], bool]) -> None:
+        """Have `keep_running` start it whenever it is wanted. It ends by itself, and its deaths never stop the rest."""
+        self._on_demand[command.name] = command, is_wanted
 
     def run(self, command: Command) -> str:
         """Run a command to its end, and return its standard output."""
@@ -76,15 +83,30 @@ class Supervisor:
         """Restart children that die, until one keeps dying or a signal comes."""
         while True:
             for child in self._dead():
+                if child.command.name in self._on_demand:
+                    self._stages[-1].remove(child)
+                    self._ledger.write(self._records())
+                    if child.process.returncode:
+                        say(f"{child.ending()}; starting it again. Its log is {child.log}")
+                    continue
                 if sum(time.monotonic() - at < RESTART_WINDOW_S for at in child.restarts) >= MAX_RESTARTS:
                     raise child.failure(f"{child.ending()} and keeps failing, so the site has stopped")
                 say(f"{child.ending()}; starting it again. Its log is {child.log}")
                 child.restart()
                 self._ledger.write(self._records())
+            self._meet_demand()
             time.sleep(WATCH_S)
 
     def child(self, name: str) -> Child:
         return next(child for child in self._children() if child.command.name == name)
+
+    def _meet_demand(self) -> None:
+        running = {child.command.name for child in self._children()}
+        for name, (command, is_wanted) in self._on_demand.items():
+            has_rested = time.monotonic() - self._demanded_at.get(name, float("-inf")) >= ON_DEMAND_PAUSE_S
+            if name not in running and has_rested and is_wanted():
+                self._demanded_at[name] = time.monotonic()
+                self._add(command, self.logs / f"{name}.log")
 
     def _add(self, command: Command, log: Path | None, stdout: int | None = None) -> Child:
         self._heed_signals()
