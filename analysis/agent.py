@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from analysis.clocks.asking import Reading, read
+from analysis.clocks.clock import Clocks
+from analysis.clocks.telling import with_clock_times
 from analysis.episode import Episode
 from analysis.limits import check_question
 from analysis.policies.base import Policy
@@ -28,12 +31,13 @@ def investigate(
     *,
     done: Sequence[Step] = (),
     earlier: Sequence[Run] = (),
+    clocks: Clocks | None = None,
     on_progress: "Callable[[Progress], None] | None" = None,
 ) -> Iterator[Decision | Step | Run]:
     """Yield each decision before its tool runs, the step after, and the run last.
 
     `done` resumes an interrupted run, and is not yielded again. `earlier` holds the runs that this one follows up,
-    oldest first.
+    oldest first. With `clocks`, the question may name cameras and times of day, and the report gives real times.
     """
     from tool_runtime.index.look import first_look
     from tool_runtime.tools.registry import tools
@@ -43,9 +47,14 @@ def investigate(
     if not library:
         raise InputError("there is no video or picture to look at")
     looks = {name: first_look(media, on_progress) for name, media in library.items()}
-    request = understand(question, looks, earlier)
-    episode = Episode(question, request, looks, tools(), tuple(earlier), tuple(done), library)
-    yield from play(episode, policy, lambda call, results: run_tool(call.tool, call.input, library, results))
+    asked = (
+        read(question, looks, earlier, clocks) if clocks else Reading(question, understand(question, looks, earlier))
+    )
+    episode = Episode(asked.question, asked.request, looks, tools(), tuple(earlier), tuple(done), library)
+    for event in play(episode, policy, lambda call, results: run_tool(call.tool, call.input, library, results)):
+        if clocks and isinstance(event, Run):
+            event = with_clock_times(event.model_copy(update={"question": question}), clocks, asked.notes)
+        yield event
 
 
 def play(episode: Episode, policy: Policy, observe: Observe) -> Iterator[Decision | Step | Run]:

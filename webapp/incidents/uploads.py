@@ -7,6 +7,7 @@ import shutil
 import unicodedata
 from collections.abc import Iterable
 from datetime import timedelta
+from pathlib import Path
 from uuid import UUID
 
 from django.utils import timezone
@@ -16,10 +17,13 @@ from tool_runtime.home import home
 from tool_runtime.media.limits import check_size
 from tool_runtime.media.source import unused_name
 from webapp.accounts.models import User, digest
+from webapp.casework import clocks
+from webapp.custody.log import record
 from webapp.incidents import jobs, runs
 from webapp.incidents.changes import Conflict, changing
 from webapp.incidents.models import Case, File, Job
 
+BLOCK_BYTES = 2**20
 MAX_NAME_CHARS = 255
 MAX_FILES_PER_CASE = 500
 ABANDONED_AFTER = timedelta(days=2)
@@ -29,10 +33,20 @@ _running_hashes: dict[tuple[UUID, int], "hashlib._Hash"] = {}
 """By file and offset. They save reading a file again; where this process missed a chunk, a worker hashes it."""
 
 
-def begin(case: Case, user: User, name: str, size_bytes: int, fingerprint: str = "") -> File:
-    """A new upload, or this user's unfinished one of the same name, size and fingerprint."""
+def begin(
+    case: Case,
+    user: User,
+    name: str,
+    size_bytes: int,
+    fingerprint: str = "",
+    *,
+    folder: str = "",
+    camera: str = "",
+    zone: str = "",
+) -> File:
+    """A new upload, or this user's unfinished one of the same folder, name, size and fingerprint."""
     name = _plain_name(name)
-    resume_key = digest(repr((user.pk, name, size_bytes, fingerprint))) if fingerprint else ""
+    resume_key = digest(repr((user.pk, folder, name, size_bytes, fingerprint))) if fingerprint else ""
     with changing(case.pk):
         if resume_key and (file := case.files.filter(resume_key=resume_key, state=File.State.UPLOADING).first()):
             return file
@@ -47,6 +61,7 @@ def begin(case: Case, user: User, name: str, size_bytes: int, fingerprint: str =
         except MediaError as error:
             file.state, file.cause = File.State.REFUSED, error.cause  # kept, so that reports own up to it
         file.save()
+        clocks.announce(file, name, folder, camera, zone)
     if file.cause:
         raise MediaError(file.name, file.cause)
     return file
@@ -81,10 +96,20 @@ def receive(file: File, offset: int, blocks: Iterable[bytes]) -> None:
                 file.state, file.sha256 = File.State.INDEXING, running.hexdigest() if running else ""
                 jobs.enqueue(Job.Kind.OPEN, file)
             file.save()
+            if end == file.size_bytes:
+                record(file.uploaded_by, "upload", file.case_id, file=file.name, sha256=file.sha256, size_bytes=end)
         if running and end < file.size_bytes:
             if len(_running_hashes) >= MOST_RUNNING_HASHES:
                 _running_hashes.clear()
             _running_hashes[file.pk, end] = running
+
+
+def add_file(case: Case, user: User, path: Path, name: str) -> File:
+    """Copy in a file that is already on the server, as if it had been uploaded."""
+    file = begin(case, user, name, path.stat().st_size)
+    with path.open("rb") as source:
+        receive(file, 0, iter(lambda: source.read(BLOCK_BYTES), b""))
+    return file
 
 
 def remove(file: File) -> None:

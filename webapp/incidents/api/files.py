@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from django.http import HttpResponseBase
-from ninja import Router, Status
+from ninja import Field, Query, Router, Schema, Status
 
 from webapp.accounts.access import UserRequest
 from webapp.incidents import uploads
@@ -11,7 +11,6 @@ from webapp.incidents.api.schemas import FileOut, UploadIn
 from webapp.incidents.models import File
 from webapp.incidents.views.media import send_original
 
-BLOCK_BYTES = 2**20
 RAW_BODY = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 }
@@ -19,24 +18,34 @@ RAW_BODY = {
 router = Router(tags=["Files"])
 
 
+class Origin(Schema):
+    folder: str = Field("", max_length=1000, description="Its path within an uploaded folder, which names its camera")
+    camera: str = ""
+    zone: str = Field("", description="The time zone of a start that the name gives, such as Europe/Paris")
+
+
+class PlacedUploadIn(UploadIn, Origin):
+    pass
+
+
 def _body(request: UserRequest) -> Iterator[bytes]:
-    return iter(lambda: request.read(BLOCK_BYTES), b"")
+    return iter(lambda: request.read(uploads.BLOCK_BYTES), b"")
 
 
 @router.put("/cases/{uuid:case_id}/files/{name}", response={201: FileOut}, openapi_extra=RAW_BODY)
-def upload_whole_file(request: UserRequest, case_id: UUID, name: str) -> Status[File]:
+def upload_whole_file(request: UserRequest, case_id: UUID, name: str, origin: Query[Origin]) -> Status[File]:
     """Up to 2 GB in one request, as `curl -T` sends it. Needs a token."""
     size_bytes = int(request.headers.get("Content-Length") or 0)
-    file = uploads.begin(case_for(request.user, case_id), request.user, name, size_bytes)
+    file = uploads.begin(case_for(request.user, case_id), request.user, name, size_bytes, **origin.model_dump())
     uploads.receive(file, 0, _body(request))
     return Status(201, file)
 
 
 @router.post("/cases/{uuid:case_id}/files", response={201: FileOut})
-def begin_upload(request: UserRequest, case_id: UUID, body: UploadIn) -> Status[File]:
+def begin_upload(request: UserRequest, case_id: UUID, body: PlacedUploadIn) -> Status[File]:
     """Start a chunked upload, or find your unfinished one. Send chunks from `received_bytes` on."""
     case = case_for(request.user, case_id)
-    return Status(201, uploads.begin(case, request.user, body.name, body.size_bytes, body.fingerprint))
+    return Status(201, uploads.begin(case, request.user, **body.model_dump()))
 
 
 @router.patch("/files/{uuid:file_id}", response=FileOut, openapi_extra=RAW_BODY)

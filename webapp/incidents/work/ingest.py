@@ -2,11 +2,13 @@
 
 from tool_runtime.index.look import first_look
 from tool_runtime.index.parts import count_parts, index_part
+from tool_runtime.media.created import created_at
 from tool_runtime.media.proxy import can_repackage
 from tool_runtime.media.source import sha256_of
 from tool_runtime.media.stills import is_picture
 from tool_runtime.media.track import track_of
 from tool_runtime.results import Probe
+from webapp.casework import clocks
 from webapp.incidents import jobs, runs
 from webapp.incidents.models import File, Job
 
@@ -19,14 +21,16 @@ def open_file(job: Job) -> None:
         with jobs.committing(job):
             file.save(update_fields=["sha256"])
     file.part_count = count_parts(file.media)
+    created = None
     if not is_picture(file.media):
         track = track_of(file.media)
         width, height = track.size_wh
         claimed = Probe(kind="video", duration_s=track.duration_s, width=width, height=height, frames=len(track.shown))
-        file.probe = claimed.model_dump()
+        file.probe, created = claimed.model_dump(), created_at(file.media)
     repackage = file.probe is not None and can_repackage(file.media)
     with jobs.finishing(job):
         file.save(update_fields=["part_count", "probe"])
+        clocks.find_start(file, created)
         jobs.enqueue(Job.Kind.INDEX, file, range(file.part_count))
         if repackage:
             jobs.enqueue(Job.Kind.REPACKAGE, file)

@@ -1,0 +1,102 @@
+"""Subjects, their sightings, and the route that the confirmed ones form."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from tool_runtime.errors import InputError
+from tool_runtime.media.pictures import within_picture
+from tool_runtime.results import Box
+from webapp.accounts.models import User
+from webapp.casework.clocks import clock_of, plain_name, recording_of
+from webapp.casework.models import Sighting, Subject
+from webapp.custody.log import record
+from webapp.incidents.changes import changing
+from webapp.incidents.models import Case, File
+
+MAX_SIGHTINGS_PER_CASE = 2000
+
+
+@dataclass(frozen=True)
+class Stop:
+    sighting: Sighting
+    camera: str
+    since_s: float | None
+    """From the end of all stops before it. Below zero, the subject is in two views at once."""
+
+
+def sightings_of(case: Case) -> list[Sighting]:
+    """In every state, subject by subject, in order of real time. Those in files without a clock come last."""
+    found = Sighting.objects.filter(subject__case=case).select_related("subject", "file__recording", "decided_by")
+    return sorted(found.defer("file__first_look"), key=lambda each: (each.subject.created_at, _place_in_time(each)))
+
+
+def route_of(sightings: Iterable[Sighting]) -> list[Stop]:
+    """Of one subject's sightings. It holds only those that are confirmed and have a clock."""
+    stops, left = [], None
+    for sighting in sorted(sightings, key=_place_in_time):
+        if sighting.state == Sighting.State.CONFIRMED and (clock := clock_of(sighting.file)):
+            start, end = (clock.at(seconds).timestamp() for seconds in (sighting.start_s, sighting.end_s))
+            stops.append(Stop(sighting, recording_of(sighting.file).camera, None if left is None else start - left))
+            left = end if left is None else max(left, end)
+    return stops
+
+
+def _place_in_time(sighting: Sighting) -> tuple[bool, float, str, float]:
+    clock = clock_of(sighting.file)
+    return not clock, clock.at(sighting.start_s).timestamp() if clock else 0, sighting.file.name, sighting.start_s
+
+
+def check_place(file: File, times_s: tuple[float, float, float], box: Box | None) -> Box | None:
+    """Of a start, a key frame and an end. Gives the part of the box that lies in the picture."""
+    if file.state != File.State.READY or not file.probe:
+        raise InputError(f"{file.name} has not been indexed yet")
+    if not 0 <= times_s[0] <= times_s[1] <= times_s[2] <= file.probe["duration_s"] + 0.001:
+        raise InputError(f"the times must be in order, and within the {file.probe['duration_s']} s of {file.name}")
+    return box and within_picture(box, (file.probe["width"], file.probe["height"]))
+
+
+def pin(sighting: Sighting) -> Sighting:
+    """Save a new sighting, unless its subject already has this one."""
+    subject, file = sighting.subject, sighting.file
+    if file.case_id != subject.case_id:
+        raise InputError("a sighting can be pinned only in the case that holds its file")
+    box = check_place(file, (sighting.start_s, sighting.at_s, sighting.end_s), sighting.box)
+    sighting.box = box and list(box)
+    with changing(subject.case_id):
+        for same in subject.sightings.filter(file=file, at_s=sighting.at_s):
+            if same.box == sighting.box:
+                return same
+        if Sighting.objects.filter(subject__case=subject.case_id).count() >= MAX_SIGHTINGS_PER_CASE:
+            raise InputError(f"the case already holds {MAX_SIGHTINGS_PER_CASE:,} sightings, which is the limit")
+        sighting.save()
+        _log(sighting.pinned_by, "pin", sighting)
+    return sighting
+
+
+def decide(sighting: Sighting, user: User, state: Sighting.State) -> None:
+    undone = state == Sighting.State.CANDIDATE
+    with changing(sighting.subject.case_id):
+        sighting.state = state
+        sighting.decided_by, sighting.decided_at = (None, None) if undone else (user, timezone.now())
+        sighting.save(update_fields=["state", "decided_by", "decided_at"])
+        _log(user, "sighting", sighting)
+
+
+def rename(subject: Subject, user: User, name: str) -> None:
+    with changing(subject.case_id):
+        before, subject.name = subject.name, plain_name(name, "subject")
+        subject.save(update_fields=["name"])
+        record(user, "subject", subject.case_id, subject=subject.name, was=before)
+
+
+def remove(subject: Subject, user: User) -> None:
+    with changing(subject.case_id):
+        subject.delete()
+        record(user, "subject", subject.case_id, subject=subject.name, removed=True)
+
+
+def _log(user: User, action: str, sighting: Sighting) -> None:
+    where = {"file": sighting.file.name, "at_s": sighting.at_s, "box": sighting.box}
+    record(user, action, sighting.subject.case_id, subject=sighting.subject.name, state=sighting.state, **where)
