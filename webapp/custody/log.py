@@ -14,6 +14,8 @@ from webapp.custody.models import Detail, Entry
 from webapp.incidents.models import Case, File
 
 ONE_VIEW_LASTS = timedelta(minutes=30)
+CASE_DELETED = "delete case"
+"""The one entry whose detail outlives its case, and so holds only counts."""
 LOCK_KEY = int.from_bytes(b"custody")
 
 
@@ -42,7 +44,7 @@ def record(user: User | None, action: str, case_id: UUID | None, /, **detail: ob
     )
     entry.hash = entry.link.computed_hash()
     entry.save(force_insert=True)
-    if not case_is_gone:
+    if action == CASE_DELETED or not case_is_gone:
         Detail.objects.create(entry=entry, text=text)
     return entry
 
@@ -50,6 +52,10 @@ def record(user: User | None, action: str, case_id: UUID | None, /, **detail: ob
 def record_view(user: User, file: File) -> None:
     """For each request for a file's pictures. A player sends hundreds, and they count as one view."""
     record_once(user, "view", file.case_id, file.pk, file=file.name)
+
+
+def record_case_view(user: User, case: Case) -> None:
+    record_once(user, "view case", case.pk, case.pk)
 
 
 def record_once(user: User, action: str, case_id: UUID, subject: UUID, /, **detail: object) -> None:

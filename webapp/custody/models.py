@@ -103,6 +103,7 @@ class Erasure(models.Model):
     """Relative to the site's home."""
     hashes = models.JSONField(default=list)
     """Of the originals, whose cache entries go unless another case holds the same file."""
+    done = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,8 +1,10 @@
 """The Celery tasks."""
 
 from webapp.celery import app
+from webapp.custody import erasure, retention
 
 
 @app.task
 def tick() -> None:
-    pass
+    erasure.repeat_all()
+    retention.enforce()

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from webapp.accounts.models import User
+from webapp.custody import log
 from webapp.incidents.models import Case, File, Run
 
 
@@ -33,4 +34,5 @@ def open_case(user: User, title: str) -> Case:
         raise PermissionDenied("Only analysts and admins can open cases.")
     case = Case.objects.create(title=title, owner=user)
     case.members.add(user)
+    log.record(user, "open case", case.pk, title=title)
     return case

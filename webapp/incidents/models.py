@@ -2,6 +2,7 @@
 
 import uuid
 from pathlib import Path
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -34,6 +35,10 @@ class Case(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("case", args=[self.pk])
+
+    def is_managed_by(self, member: User) -> bool:
+        """Who may hand the case over, or delete it."""
+        return member.pk == self.owner_id or member.is_admin
 
 
 class FileManager(models.Manager["File"]):
@@ -185,6 +190,13 @@ class Run(models.Model):
 
     def step_records(self) -> list[records.Step]:
         return [step.record for step in self.steps.filter(number__lte=self.step_count)]
+
+    def reported_findings(self) -> list[dict[str, Any]]:
+        """A run that was cut short has no report, but the hazards that it had found still count."""
+        if self.state not in (self.State.FAILED, self.State.CANCELLED):
+            return list(self.findings)
+        results = self.steps.values_list("result", flat=True)
+        return [finding for result in results for finding in result["findings"] if finding.get("hazard")]
 
     def record(self) -> records.Run:
         """Only a run that is done has one."""

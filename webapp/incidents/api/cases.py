@@ -5,6 +5,7 @@ from ninja import Router, Status
 from ninja.pagination import paginate
 
 from webapp.accounts.access import UserRequest
+from webapp.custody import log
 from webapp.incidents import access
 from webapp.incidents.api.schemas import CaseIn, CaseOut, CaseSummary
 from webapp.incidents.models import Case
@@ -26,4 +27,6 @@ def open_case(request: UserRequest, body: CaseIn) -> Status[Case]:
 
 @router.get("/cases/{uuid:case_id}", response=CaseOut)
 def get_case(request: UserRequest, case_id: UUID) -> Case:
-    return access.case_for(request.user, case_id)
+    case = access.case_for(request.user, case_id)
+    log.record_case_view(request.user, case)
+    return case

@@ -13,6 +13,7 @@ from analysis.suggestions import SUGGESTED_QUESTIONS
 from tool_runtime.media.limits import MAX_BYTES, MAX_DURATION_S
 from tool_runtime.tools.registry import tools
 from webapp.accounts.access import UserRequest, signed_in
+from webapp.custody import log
 from webapp.incidents import access
 from webapp.incidents.forms import SearchForm, TitleForm
 from webapp.incidents.live import Watch
@@ -55,6 +56,7 @@ def open_case(request: UserRequest) -> HttpResponse:
 def case(request: UserRequest, case_id: UUID) -> HttpResponse:
     case = access.case_for(request.user, case_id)
     run = get_object_or_404(case.runs, pk=_uuid(request.GET["run"])) if "run" in request.GET else case.runs.first()
+    log.record_case_view(request.user, case)
     context = {
         "case": case,
         "run": run,

@@ -8,7 +8,7 @@ from uuid import UUID
 from django import forms
 from django.core.exceptions import BadRequest
 from django.db import connection
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
@@ -17,6 +17,7 @@ from tool_runtime.media.frames import jpeg_at
 from tool_runtime.media.pictures import render
 from tool_runtime.results import PictureRef
 from webapp.accounts.access import UserRequest, signed_in
+from webapp.custody import log
 from webapp.incidents import jobs
 from webapp.incidents.access import file_for, run_for
 from webapp.incidents.changes import changing
@@ -61,6 +62,7 @@ def picture(request: UserRequest, run_id: UUID, number: int, place: int) -> Http
     if place >= len(pictures):
         raise Http404
     file = get_object_or_404(run.files, name=pictures[place].media)
+    log.record_view(request.user, file)
     return _jpeg(lambda: render(file.media, pictures[place]))
 
 
@@ -76,9 +78,10 @@ def proxy(request: UserRequest, file_id: UUID) -> HttpResponseBase:
     return response
 
 
-def send_original(request: HttpRequest, file: File) -> HttpResponseBase:
+def send_original(request: UserRequest, file: File) -> HttpResponseBase:
     if not file.sha256:
         raise Http404
+    log.record_once(request.user, "download original", file.case_id, file.pk, file=file.name, sha256=file.sha256)
     _release_connection()
     response = ranged_response(request, file.path, "application/octet-stream")
     response["Content-Disposition"] = content_disposition_header(True, file.name) or "attachment"
@@ -98,6 +101,7 @@ def _viewable(request: UserRequest, file_id: UUID) -> File:
     file = file_for(request.user, file_id)
     if not file.is_viewable:
         raise Http404
+    log.record_view(request.user, file)
     return file
 
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.accounts.models import CASE_ROLES, User
+from webapp.custody import log
 from webapp.incidents.access import case_for
 from webapp.incidents.changes import changing
 from webapp.incidents.forms import MemberForm, TitleForm
@@ -35,6 +36,7 @@ def rename(request: UserRequest, case_id: UUID) -> HttpResponse:
     if form.is_valid():
         with changing(case.pk):
             Case.objects.filter(pk=case.pk).update(title=form.cleaned_data["title"])
+            log.record(request.user, "rename case", case.pk, title=form.cleaned_data["title"], was=case.title)
     else:
         messages.error(request, f"Give the case a title of up to {Case.MAX_TITLE_CHARS} characters.")
     return redirect("members", case.pk)
@@ -47,6 +49,7 @@ def add(request: UserRequest, case_id: UUID) -> HttpResponse:
     if form.is_valid() and (user := _candidates(case).filter(pk=form.cleaned_data["user"]).first()):
         with changing(case.pk):
             case.members.add(user)
+            log.record(request.user, "add member", case.pk, member=user.username)
     else:
         messages.error(request, "Choose an analyst or admin who is not yet a member.")
     return redirect("members", case.pk)
@@ -59,5 +62,7 @@ def remove(request: UserRequest, case_id: UUID, user_id: int) -> HttpResponse:
     if user_id == case.owner_id or request.user.pk not in (case.owner_id, user_id):
         raise PermissionDenied("The owner stays in a case, and only the owner can remove others from it.")
     with changing(case.pk):
-        case.members.remove(user_id)
+        if member := case.members.filter(pk=user_id).first():
+            case.members.remove(member)
+            log.record(request.user, "remove member", case.pk, member=member.username)
     return redirect("cases") if user_id == request.user.pk else redirect("members", case.pk)
