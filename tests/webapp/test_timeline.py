@@ -22,7 +22,7 @@ def test_dark_footage_shows_as_unseen_and_never_as_examined(analyst: Person, cas
     run = analyst.ask(case)
     work()
     run.refresh_from_db()
-    lanes = lanes_of(File.objects.get(), run)
+    lanes = lanes_of(File.objects.get(), run.step_records())
     assert run.verdict == "inconclusive"
     assert [(bar.kind, bar.width) for bar in lanes[0].marks if bar.kind != "hint"] == [("unseen", "100.000%")]
     assert all(bar.kind != "examined" for lane in lanes for bar in lane.ground)
@@ -34,5 +34,5 @@ def test_finding_shows_only_on_its_own_files_timeline(analyst: Person, case: Cas
     run = analyst.ask(case)
     work()
     run.refresh_from_db()
-    statuses = [{lane.name: lane.status for lane in lanes_of(file, run)} for file in case.files.all()]
+    statuses = [{lane.name: lane.status for lane in lanes_of(file, run.step_records())} for file in case.files.all()]
     assert [status["detect_fire_smoke"] for status in statuses] == ["not_found", "hazard"]

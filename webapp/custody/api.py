@@ -61,13 +61,6 @@ def lift_hold(request: UserRequest, case_id: UUID) -> Status[None]:
     return Status(204, None)
 
 
-@router.delete("/cases/{uuid:case_id}", response={204: None})
-def delete_case(request: UserRequest, case_id: UUID) -> Status[None]:
-    """With its footage and all that was made from it. This cannot be undone. A case on legal hold answers 409."""
-    deletion.delete_case(case_for(request.user, case_id), request.user)
-    return Status(204, None)
-
-
 @router.get("/custody/log", response=list[audit.Line])
 def whole_log(request: UserRequest, page: Query[After]) -> list[audit.Line]:
     """For admins. A case's entries have their `detail` only for its members."""

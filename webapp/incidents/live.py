@@ -56,7 +56,7 @@ class Watch:
         regions = {name: html for name, html in rendered.items() if self._is_new(name, html)}
         indexed = shown and (shown.pk, shown.state, shown.parts_done, shown.is_viewable)
         if self._is_new("timeline", (indexed, run and (run.pk, run.state, run.step_count))):
-            lanes = lanes_of(shown, run) if shown and shown.is_viewable else []
+            lanes = lanes_of(shown, run.step_records() if run else []) if shown and shown.is_viewable else []
             regions["timeline"] = _render("timeline", file=shown, lanes=lanes)
         return {
             "run": str(self.run_id) if self.run_id else None,

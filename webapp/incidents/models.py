@@ -1,6 +1,7 @@
 """Cases and all that is in them. Change any of it only inside `changes.changing`."""
 
 import uuid
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +100,11 @@ class File(models.Model):
     @property
     def path(self) -> Path:
         return home() / "originals" / str(self.case_id) / str(self.pk)
+
+    @cached_property
+    def address(self) -> str:
+        """Where its frames, crops and proxy are served. The workbench, which has its own checks, sets another."""
+        return f"/files/{self.pk}"
 
     @property
     def media(self) -> Media:

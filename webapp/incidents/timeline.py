@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from analysis.records import Step
 from tool_runtime.results import Finding, Hint, Status, ToolResult, Unexamined
 from tool_runtime.spans import Span, merge, subtract
 from webapp.incidents.clock import span_text
-from webapp.incidents.models import File, Run
+from webapp.incidents.models import File
 
 COLUMNS = 2000
 GRAVEST_FIRST: tuple[Status, ...] = ("found", "failed", "inconclusive", "not_found")
@@ -63,10 +64,10 @@ class Scale:
         return round(COLUMNS * min(at_s / self.duration_s, 1))
 
 
-def lanes_of(file: File, run: Run | None) -> list[Lane]:
+def lanes_of(file: File, steps: Iterable[Step]) -> list[Lane]:
     scale = Scale(file.probe["duration_s"] if file.probe else 0.0)
     by_tool: defaultdict[str, list[ToolResult]] = defaultdict(list)
-    for step in run.step_records() if run else []:
+    for step in steps:
         named = step.input.get("media")
         if file.name in step.result.examined or file.name in (named if isinstance(named, list) else [named]):
             by_tool[step.tool].append(step.result)

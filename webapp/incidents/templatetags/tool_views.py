@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import template
-from django.urls import reverse
 
 from tool_runtime.results import Finding, ToolResult
 from webapp.incidents.drawing import counts, shapes
@@ -23,9 +22,9 @@ def key_frame(finding: Mapping[str, Any], file: File | None, close: bool = False
     found, size = Finding.model_validate(finding), (file.probe["width"], file.probe["height"])
     if found.box and not found.hazard and (close or found.keypoints or found.text):
         x1, y1, x2, y2 = shapes.surroundings(found.box, *size)
-        address = f"{reverse('crop', args=[file.pk])}?at={found.at_s:.6f}&box={x1},{y1},{x2},{y2}"
+        address = f"{file.address}/crop?at={found.at_s:.6f}&box={x1},{y1},{x2},{y2}"
         return {"address": address, "view": (x1, y1, x2 - x1, y2 - y1), "skeleton": shapes.skeleton(found)}
-    address = f"{reverse('frame', args=[file.pk])}?at={found.at_s:.6f}&side={THUMBNAIL_PX}"
+    address = f"{file.address}/frame?at={found.at_s:.6f}&side={THUMBNAIL_PX}"
     return {"address": address, "view": (0, 0, *size), "boxes": shapes.boxes(found), "skeleton": shapes.skeleton(found)}
 
 

@@ -24,6 +24,8 @@ PAGE_SIZE = 50
 
 @signed_in
 def cases(request: UserRequest) -> HttpResponse:
+    if not request.user.works_on_cases:
+        return redirect("/review/")
     search = SearchForm(request.GET)
     words = search.cleaned_data["q"] if search.is_valid() else ""
     latest = Run.objects.only("case", "question", "call", "state", "verdict")[:1]
@@ -34,7 +36,7 @@ def cases(request: UserRequest) -> HttpResponse:
             file_count=Count("files"),
             has_incident=Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident")),
         )
-        .select_related("owner")
+        .select_related("owner", "hold")
         .prefetch_related(Prefetch("runs", latest, to_attr="latest_runs"))
         .order_by("-updated_at")
     )

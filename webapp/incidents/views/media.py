@@ -39,19 +39,12 @@ class CropForm(forms.Form):
 
 @signed_in
 def frame(request: UserRequest, file_id: UUID) -> HttpResponse:
-    file, form = _viewable(request, file_id), FrameForm(request.GET)
-    if not form.is_valid():
-        raise BadRequest("Give `at` in seconds, and `side` from 16 to 4096 pixels.")
-    return _jpeg(lambda: jpeg_at(file.media, form.cleaned_data["at"], form.cleaned_data["side"]))
+    return send_frame(request, file_for(request.user, file_id))
 
 
 @signed_in
 def crop(request: UserRequest, file_id: UUID) -> HttpResponse:
-    file, form = _viewable(request, file_id), CropForm(request.GET)
-    if not form.is_valid():
-        raise BadRequest("Give `at` in seconds, and `box` as x1,y1,x2,y2 in pixels.")
-    at_s, box = form.cleaned_data["at"], form.cleaned_data["box"].split(",")
-    return _jpeg(lambda: render(file.media, PictureRef(media=file.name, times_s=[at_s], box=box, caption="")))
+    return send_crop(request, file_for(request.user, file_id))
 
 
 @signed_in
@@ -61,14 +54,39 @@ def picture(request: UserRequest, run_id: UUID, number: int, place: int) -> Http
     pictures = get_object_or_404(run.steps, number=number).record.result.pictures
     if place >= len(pictures):
         raise Http404
-    file = get_object_or_404(run.files, name=pictures[place].media)
-    log.record_view(request.user, file)
-    return _jpeg(lambda: render(file.media, pictures[place]))
+    return send_picture(request, get_object_or_404(run.files, name=pictures[place].media), pictures[place])
 
 
 @signed_in
 def proxy(request: UserRequest, file_id: UUID) -> HttpResponseBase:
-    file = _viewable(request, file_id)
+    return send_proxy(request, file_for(request.user, file_id))
+
+
+def send_frame(request: UserRequest, file: File) -> HttpResponse:
+    """Like each `send_`, it logs the view, and leaves it to the caller to check who asks."""
+    _view(request, file)
+    form = FrameForm(request.GET)
+    if not form.is_valid():
+        raise BadRequest("Give `at` in seconds, and `side` from 16 to 4096 pixels.")
+    return _jpeg(lambda: jpeg_at(file.media, form.cleaned_data["at"], form.cleaned_data["side"]))
+
+
+def send_crop(request: UserRequest, file: File) -> HttpResponse:
+    _view(request, file)
+    form = CropForm(request.GET)
+    if not form.is_valid():
+        raise BadRequest("Give `at` in seconds, and `box` as x1,y1,x2,y2 in pixels.")
+    at_s, box = form.cleaned_data["at"], form.cleaned_data["box"].split(",")
+    return _jpeg(lambda: render(file.media, PictureRef(media=file.name, times_s=[at_s], box=box, caption="")))
+
+
+def send_picture(request: UserRequest, file: File, picture: PictureRef) -> HttpResponse:
+    log.record_view(request.user, file)
+    return _jpeg(lambda: render(file.media, picture))
+
+
+def send_proxy(request: UserRequest, file: File) -> HttpResponseBase:
+    _view(request, file)
     if not file.proxy_path.exists():
         _make_again(file)
         raise Http404
@@ -97,12 +115,10 @@ def _jpeg(make: Callable[[], bytes]) -> HttpResponse:
         raise Http404 from error
 
 
-def _viewable(request: UserRequest, file_id: UUID) -> File:
-    file = file_for(request.user, file_id)
+def _view(request: UserRequest, file: File) -> None:
     if not file.is_viewable:
         raise Http404
     log.record_view(request.user, file)
-    return file
 
 
 def _make_again(file: File) -> None:
