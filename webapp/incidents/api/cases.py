@@ -58,5 +58,5 @@ def change_case(request: UserRequest, case_id: UUID, body: CaseChange) -> Case:
 @router.delete("/cases/{uuid:case_id}", response={204: None})
 def delete_case(request: UserRequest, case_id: UUID) -> Status[None]:
     """With its footage and all that was made from it. This cannot be undone. A case on legal hold answers 409."""
-    deletion.delete_case(case_for(request.user, case_id), request.user)
+    deletion.delete_case(access.case_for(request.user, case_id), request.user)
     return Status(204, None)
