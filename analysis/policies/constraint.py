@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from llguidance import LLMatcher
+from llguidance import LLMatcher, LLTokenizer
 from llguidance.gbnf_to_lark import gbnf_to_lark
 from llguidance.hf import from_tokenizer
 from numpy.typing import NDArray
@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from analysis.episode import Episode
 from analysis.grammar import STRING_CHAR, grammar
 from analysis.policies.base import PolicyError
+from analysis.turns import NO
 
 if TYPE_CHECKING:
     import torch
 
-KEPT_GRAMMARS = 256
+KEPT_GRAMMARS = 128
+FINISHING = NO.partition(".")[0]
 SLICES = [STRING_CHAR + "{1,10}", STRING_CHAR + "{1,30}"]
 """Sets of tokens that llguidance can admit whole inside prose and strings, without trying each."""
 
@@ -30,7 +32,7 @@ class Constraint:
         self._compiled = lru_cache(KEPT_GRAMMARS)(self._compile)
 
     def turn(self, episode: Episode) -> "Turn":
-        return Turn(self._compiled(grammar(episode)).deep_copy())
+        return Turn(self._compiled(grammar(episode)).deep_copy(), self._vocabulary)
 
     def processor(self, episodes: Sequence[Episode]) -> "Processor":
         """For one call of `generate`, whose rows continue these episodes."""
@@ -43,14 +45,30 @@ class Constraint:
 class Turn:
     """A turn that is being written."""
 
-    def __init__(self, matcher: LLMatcher) -> None:
-        self._matcher = matcher
-        self.tokens: list[int] = []
+    def __init__(self, matcher: LLMatcher, vocabulary: LLTokenizer, tokens: Sequence[int] = ()) -> None:
+        self._matcher, self._vocabulary = matcher, vocabulary
+        self.tokens = list(tokens)
         self._check()
+
+    @property
+    def text(self) -> str:
+        return self._vocabulary.decode_str(self.tokens)
 
     @property
     def over(self) -> bool:
         return self._matcher.is_stopped()
+
+    @property
+    def answers(self) -> bool:
+        """Whether it has become the final answer, and can no longer be a call."""
+        return self.text.startswith(FINISHING)
+
+    @property
+    def settled(self) -> bool:
+        return self.over or self.answers
+
+    def copy(self) -> "Turn":
+        return Turn(self._matcher.deep_copy(), self._vocabulary, self.tokens)
 
     def allowed(self) -> NDArray[np.bool_]:
         """For each token, whether it may come next. Once the turn is over, only the end marker may."""
@@ -62,9 +80,8 @@ class Turn:
         """The tokens that must come next."""
         return self._matcher.compute_ff_tokens()
 
-    def admitted(self, tokens: list[int]) -> list[int]:
-        """As many of these as may come next."""
-        return tokens[: self._matcher.validate_tokens(tokens)]
+    def admits(self, token: int) -> bool:
+        return bool(self._matcher.validate_tokens([token]))
 
     def add(self, *tokens: int) -> None:
         self._matcher.consume_tokens(list(tokens))
