@@ -71,7 +71,9 @@ def _base_of(path: Path, card: Card) -> Choice:
         raise InputError(f"{path}: neither {FILE} nor {ADAPTER_CONFIG} names the model that this adapter fits")
     if Path(name).is_absolute() and not Path(name).is_dir():
         raise InputError(f"{path}: the model that this adapter fits is no longer in {name}")
-    return Choice(str(Path(name).resolve()) if Path(name).is_dir() else name, card.revision or adapter.revision or "main")
+    return Choice(
+        str(Path(name).resolve()) if Path(name).is_dir() else name, card.revision or adapter.revision or "main"
+    )
 
 
 def _parsed(path: Path, kind: type[Config]) -> Config:

@@ -43,6 +43,6 @@ class TorchMemory:
             self._pictures_from = None
         with torch.inference_mode():
             sent = {name: value.to(self._model.device) for name, value in inputs.items()}
-            output = self._model(**sent, past_key_values=self._cache, use_cache=True, logits_to_keep=rows)
+            output = self._model(**sent, cache=self._cache, use_cache=True, logits_to_keep=rows)
         logits: Logits = output.logits[0].float().cpu().numpy()
         return logits

@@ -39,6 +39,8 @@ def _sound(call: Decision, episode: Episode) -> dict[str, JsonValue] | None:
             if not faulty & given.keys():
                 return None
             given = {name: value for name, value in given.items() if name not in faulty}
+    if not episode.looks.keys() >= {*arguments.media_names, *arguments.query_names}:
+        return None
     probes = [episode.looks[name].probe for name in arguments.media_names]
     if any(probe.kind == "video" and (arguments.start_s or 0) > probe.duration_s for probe in probes):
         given = {name: value for name, value in given.items() if name not in ("start_s", "end_s")}

@@ -4,14 +4,15 @@ import threading
 from typing import Any
 
 import torch
-from peft import PeftModel
+from peft import PeftModel, get_peft_model_state_dict
+from safetensors import safe_open
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText
 from transformers.utils.logging import disable_progress_bar
 
 from analysis.policies.base import PolicyError
 from analysis.policies.chat import Chat
 from analysis.policies.decoding import Network
-from analysis.policies.folder import Folder
+from analysis.policies.folder import ADAPTER_WEIGHTS, Folder
 from analysis.policies.on_openvino import OpenVinoLlama, is_plain_llama
 from analysis.policies.on_torch import TorchModel
 from analysis.policies.writer import Writer
@@ -59,5 +60,13 @@ def load_model(folder: Folder, device: str) -> Any:
         raise ValueError(f"its weights lack {min(loaded['missing_keys'])}")
     if folder.base:
         adapted: Any = PeftModel.from_pretrained(model, folder.path, torch_device=device)
+        if absent := get_peft_model_state_dict(adapted, save_embedding_layers=False).keys() - _names(folder):
+            raise ValueError(f"its weights lack {min(absent)}")
         model = adapted.merge_and_unload() if device == "cpu" else adapted.get_base_model()
     return model.eval()
+
+
+def _names(folder: Folder) -> list[str]:
+    """PEFT only warns of a tensor that the file lacks, and goes on with an untrained one."""
+    with safe_open(folder.path / ADAPTER_WEIGHTS, "pt") as file:
+        return list(file.keys())

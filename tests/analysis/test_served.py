@@ -82,7 +82,7 @@ def test_credentials_in_the_url_stay_out_of_the_name() -> None:
 
 
 def test_policies_that_do_not_exist_are_refused_with_the_cause(tmp_path: Path) -> None:
-    causes = {"local": "no local model", str(tmp_path): "no local model", "gpt": "unknown policy", "http://": "URL"}
+    causes = {str(tmp_path): "not a policy", "gpt": "unknown policy", "http://": "URL"}
     for spec, cause in causes.items():
         with pytest.raises(InputError, match=cause):
             load_policy(spec)
