@@ -17,7 +17,7 @@ let runId = firstRun;
 let fileId = null;
 
 const showing = () => ({ run: runId, file: fileId, after: steps.children.length });
-const tell = connect(caseId, showing, apply);
+const tell = connect(`/ws/cases/${caseId}/`, showing, apply);
 
 function apply(update) {
   if (update.run !== runId || update.file !== fileId) return; // the server starts afresh when it hears of the change

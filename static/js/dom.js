@@ -1,5 +1,8 @@
 // All HTML comes from the server's templates, which do the escaping.
 
+/** A frame starts at its timestamp, and rounding could land on the one before. */
+export const INTO_FRAME_S = 0.002;
+
 export const $ = (selector) => document.querySelector(selector);
 export const $$ = (selector) => [...document.querySelectorAll(selector)];
 

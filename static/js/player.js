@@ -1,10 +1,8 @@
 // Shows one file: as video once the server has a copy that browsers play, and until then as stills.
 
-import { $, clock } from "./dom.js";
+import { $, clock, INTO_FRAME_S } from "./dom.js";
 import { drawOverlay } from "./overlay.js";
 
-/** A frame starts at its timestamp, and rounding could land on the one before. */
-const INTO_FRAME_S = 0.002;
 const STILL_SIDE_PX = 1600;
 
 const [video, still, note] = ["#stage video", "#stage img", "#stage-note"].map($);
@@ -52,7 +50,7 @@ class Player extends EventTarget {
       return this.#draw();
     }
     this.#unplayable = false;
-    if (this.#isVideo) video.src = `/files/${file.file}/proxy`;
+    if (this.#isVideo) video.src = `${this.#address}/proxy`;
     else video.removeAttribute("src");
     video.load();
     this.#showFrame();
@@ -84,10 +82,14 @@ class Player extends EventTarget {
     requestAnimationFrame(() => this.#follow());
   }
 
+  get #address() {
+    return this.file.address ?? `/files/${this.file.file}`;
+  }
+
   get #stillAddress() {
-    const { file, kind, proxy } = this.file;
-    if (kind === "picture" && proxy === "ready") return `/files/${file}/proxy`;
-    return `/files/${file}/frame?at=${this.time}&side=${STILL_SIDE_PX}`;
+    const { kind, proxy } = this.file;
+    if (kind === "picture" && proxy === "ready") return `${this.#address}/proxy`;
+    return `${this.#address}/frame?at=${this.time}&side=${STILL_SIDE_PX}`;
   }
 
   #showFrame() {

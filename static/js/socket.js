@@ -7,12 +7,12 @@ const RECONNECT_MS = 1000;
 const FORBIDDEN = 4403;
 
 /** Returns the function to call when what the page shows has changed. */
-export function connect(caseId, showing, onUpdate) {
+export function connect(path, showing, onUpdate) {
   let socket;
   const tell = () => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(showing()));
 
   function open() {
-    socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/cases/${caseId}/`);
+    socket = new WebSocket(`${location.origin.replace("http", "ws")}${path}`);
     socket.onopen = tell;
     socket.onmessage = ({ data }) => {
       $("#connection").hidden = true;
