@@ -71,6 +71,7 @@ class Withdrawal(models.Model):
     case = models.TextField(db_index=True)
     why = models.TextField()
     done = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,0 +1,97 @@
+"""Write a version."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import NamedTuple
+
+from tool_runtime.errors import InputError
+from training.datasets import seal
+from training.datasets.card import Card
+from training.datasets.lines import SPLITS, Split, line_of
+from training.datasets.splits import Splitter, key_of
+from training.trajectories import Trajectory
+
+_SCRATCH = """
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    PRAGMA cache_size = -16000;
+    CREATE TABLE body (number INTEGER PRIMARY KEY, json);
+    CREATE TABLE seen (kind, name, PRIMARY KEY (kind, name)) WITHOUT ROWID;
+"""
+
+
+class Entry(NamedTuple):
+    body: str
+    """A trajectory's JSON."""
+    wish: Split | None = None
+    """The side that it takes, unless something ties it to another."""
+
+
+def freeze(entries: Iterable[Entry], folder: Path, after: Path | None = None) -> tuple[str, Card]:
+    """The hash and the card. Items keep the sides that they had in `after`. The folder appears whole or not at all."""
+    draft = folder.with_name(f"{folder.name}.part")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        with closing(sqlite3.connect(draft / "scratch")) as scratch:
+            scratch.executescript(_SCRATCH)
+            splitter = Splitter(scratch, _owners(after) if after else ())
+            for number, entry in enumerate(entries):
+                splitter.add(number, Trajectory.model_validate_json(entry.body), entry.wish)
+                scratch.execute("INSERT INTO body VALUES (?, ?)", [number, entry.body])
+            splitter.settle()
+            card = _write(draft, scratch, splitter)
+        (draft / "scratch").unlink()
+        if not card.items:
+            why = "every item would join two sides" if card.left_out else "no trajectory has been approved"
+            raise InputError(f"there is nothing to freeze: {why}")
+        sha256 = seal.hash_of(draft)
+        (draft / seal.HASH).write_text(sha256 + "\n")
+        for path in draft.iterdir():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return sha256, card
+
+
+def _owners(folder: Path) -> Iterator[tuple[str, str]]:
+    seal.check_seal(folder)
+    for row in seal.lines_in(folder / seal.OWNERS):
+        key, side = row.decode().split()
+        yield key, side
+
+
+def _write(folder: Path, scratch: sqlite3.Connection, splitter: Splitter) -> Card:
+    card = Card()
+    with ExitStack() as stack:
+        files = {split: stack.enter_context(seal.split_file(folder, split).open("wb")) for split in SPLITS}
+        manifest, owners, left_out, _ = (
+            stack.enter_context((folder / name).open("w", encoding="utf-8"))
+            for name in (seal.MANIFEST, seal.OWNERS, seal.LEFT_OUT, seal.WITHDRAWN)
+        )
+        for number, body in scratch.execute("SELECT number, json FROM body ORDER BY number"):
+            trajectory = Trajectory.model_validate_json(body)
+            if not (side := splitter.side_of(number)):
+                card.left_out += 1
+                left_out.write(
+                    seal.LeftOut(id=trajectory.id, sides=splitter.sides_touched(number)).model_dump_json() + "\n"
+                )
+                continue
+            line = line_of(trajectory, side, side != "train" and splitter.is_worded_as_in_training(number))
+            text = line.model_dump_json().encode() + b"\n"
+            files[side].write(text)
+            manifest.write(f"{seal.digest(text)} {side} {key_of('case', trajectory.case)}\n")
+            card.count(trajectory, line)
+            names = [("case", trajectory.case), *(("file", source.sha256) for source in trajectory.sources)]
+            scratch.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", names)
+        owners.writelines(f"{key} {side}\n" for key, side in splitter.owners())
+    distinct = dict(scratch.execute("SELECT kind, count(*) FROM seen GROUP BY kind").fetchall())
+    card.cases, card.files = distinct.get("case", 0), distinct.get("file", 0)
+    (folder / seal.CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    return card
