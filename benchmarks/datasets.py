@@ -32,7 +32,7 @@ def fill(start: int, stop: int) -> None:
         for step in item.steps:
             step.result.timeline = {"yard.mp4": [(float(second), 0.123) for second in range(30)]}
     bodies = [item.model_dump_json(exclude_none=True).replace(source("@id").sha256, "@file") for item in kinds]
-    columns = "id, \"case\", body, imported, side, approved_at"
+    columns = 'id, "case", body, imported, side, approved_at'
     with connection.cursor() as cursor, cursor.copy(f"COPY datasets_item ({columns}) FROM STDIN") as copy:
         for number in range(start, stop):
             case = number // ITEMS_A_CASE

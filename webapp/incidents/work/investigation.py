@@ -7,6 +7,7 @@ from analysis.request import HAZARD_TOOLS
 from analysis.wording import listing
 from tool_runtime.anomaly.rules import load_rules
 from tool_runtime.results import Unexamined
+from webapp.casework.clocks import for_agent
 from webapp.incidents import jobs, runs
 from webapp.incidents.models import Job, Run
 from webapp.rules.store import kinds_dropped
@@ -21,10 +22,11 @@ def run_agent(job: Job) -> None:
         run = Run.objects.get(jobs=job)
         run.state, run.policy = Run.State.RUNNING, policy.name
         run.save()
-    library = {file.name: file.media for file in run.files.all()}
-    done, earlier = run.step_records(), _earlier(run)
+    files = list(run.files.all())
+    library = {file.name: file.media for file in files}
+    done, earlier, clocks = run.step_records(), _earlier(run), for_agent(files)
     jobs.release_connection()
-    for event in investigate(run.question, library, policy, done=done, earlier=earlier):
+    for event in investigate(run.question, library, policy, done=done, earlier=earlier, clocks=clocks):
         with jobs.committing(job):
             store(run, event)
 
