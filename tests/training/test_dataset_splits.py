@@ -109,7 +109,9 @@ def test_a_withdrawn_case_leaves_a_record_and_the_hash_still_holds(tmp_path: Pat
     assert withdraw(folder, "secret", "deleted") == withdraw(folder, "secret", "again") == 2
     assert seal.verify(folder, sha256) == 2
     assert [(record.id, record.why) for record in seal.withdrawn(folder)] == [("2", "deleted"), ("3", "deleted")]
-    assert not [path for path in folder.iterdir() if b"secret" in path.read_bytes() or b"Was there a fight" in path.read_bytes()]
+    assert not [
+        path for path in folder.iterdir() if b"secret" in path.read_bytes() or b"Was there a fight" in path.read_bytes()
+    ]
 
 
 def test_a_freeze_that_fails_leaves_nothing(tmp_path: Path) -> None:
