@@ -11,6 +11,8 @@ Looks = Mapping[str, FirstLook]
 Origin = Literal["asked", "helper", "hint", "lead", "volunteered"]
 """A helper only feeds a later check, so no verdict waits for it. A volunteered check is the policy's own idea."""
 
+ASKED = "it was asked"
+
 HAZARD_TOOLS: dict[Hazard, str] = {
     "anomaly": "detect_anomaly",
     "fire": "detect_fire_smoke",
@@ -31,7 +33,7 @@ class Check:
     arguments: Mapping[str, str] = field(default_factory=dict)
     """What to look for: `text`, `plate` or `query`."""
     origin: Origin = "asked"
-    why: str = ""
+    why: str = ASKED
 
     def extent(self, looks: Looks) -> Span:
         """The part of the span that lies in the file."""
