@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from analysis.coverage import attempts, untried
 from analysis.request import HAZARD_TOOLS, Check
 from tool_runtime.spans import Span, merge
+from tool_runtime.tools.leads import reach
 
 if TYPE_CHECKING:
     from analysis.episode import Episode
@@ -69,7 +70,7 @@ def _at_most(count: int, spans: list[Span]) -> list[Span]:
 def _hints(episode: "Episode") -> Iterator[Check]:
     hints = [(hint, name) for name, look in episode.looks.items() for hint in look.hints]
     for hint, name in sorted(hints, key=lambda pair: -pair[0].score):
-        span = (hint.start_s, hint.end_s)
+        span = reach((hint.start_s, hint.end_s), episode.looks[name].probe.duration_s)
         yield Check(HAZARD_TOOLS[hint.hazard], name, span, origin="hint", why="the first look gave a hint")
 
 
@@ -80,6 +81,7 @@ def _leads(episode: "Episode") -> Iterator[Check]:
         for index, finding in enumerate(findings):
             span, why = (finding.start_s, finding.end_s), f"step {number} found {finding.label}"
             if step.tool != "find_segment":
-                yield from (Check(tool, finding.media, span, origin="lead", why=why) for tool in leads)
+                reached = reach(span, episode.looks[finding.media].probe.duration_s)
+                yield from (Check(tool, finding.media, reached, origin="lead", why=why) for tool in leads)
             elif index == 0 and "find_frame" in episode.tools:
                 yield Check("find_frame", finding.media, span, {"text": str(step.input.get("text"))}, "lead", why)

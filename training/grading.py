@@ -39,7 +39,9 @@ def grade(task: Task, steps: Sequence[Step], finished: bool = True, request: Req
 
 def is_error(call: Decision | Step, before: Episode) -> bool:
     """Whether a call is malformed or repeated, or names a tool, argument, file, time or step that is not there."""
-    if call.tool not in before.tools or any((step.tool, step.input) == (call.tool, call.input) for step in before.steps):
+    if call.tool not in before.tools or any(
+        (step.tool, step.input) == (call.tool, call.input) for step in before.steps
+    ):
         return True
     try:
         arguments = before.tools[call.tool].arguments.model_validate(call.input)
@@ -78,8 +80,14 @@ def _against(
         alike = [] if error else [number for number, wanted in unmet.items() if wanted.tool == step.tool]
         fitting = [number for number in alike if _fits(step, path[number], looks)]
         met = [n for n in fitting if path[n].covers is None][:1] + [n for n in fitting if path[n].covers is not None]
-        named = [number for number in met if number in unnamed] if met or is_owed else [n for n in alike if n in unnamed][:1]
-        if not (met or named or error) and (is_owed or step.tool in free_tools or _names(step.input["media"]) <= opened):
+        named = (
+            [number for number in met if number in unnamed]
+            if met or is_owed
+            else [n for n in alike if n in unnamed][:1]
+        )
+        if not (met or named or error) and (
+            is_owed or step.tool in free_tools or _names(step.input["media"]) <= opened
+        ):
             calls.append(CallGrade(tool=False, input=False, error=False))
             continue
         place = next((number for number in named if path[number].covers is None), latest)

@@ -1,25 +1,24 @@
-"""How often a policy takes one of a question's valid paths. The footage is taken to be calm; no vision model runs."""
+"""How well a policy does on tasks: the paper's four accuracies, its verdicts, and how often it stops early."""
 
 import math
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from pydantic import BaseModel, Field, JsonValue, ValidationError
+from pydantic import BaseModel, JsonValue
 
 from analysis.agent import play
-from analysis.episode import Episode, Tools
-from analysis.limits import check_question
 from analysis.policies.base import Policy
 from analysis.questions.understand import understand
-from analysis.records import Step
+from analysis.records import Step, Verdict
+from analysis.request import Request
+from analysis.verdict import verdict_of
 from analysis.wording import quoted
-from tool_runtime.errors import InputError
-from tool_runtime.tools.registry import tools as installed_tools
-from training.policy_eval_calm import calm_look, calm_result
+from training.grading import grade
+from training.tasks import Grade, Task
 
-NAVIGATION = frozenset({"browse", "find_segment", "find_frame", "zoom", "enhance", "detect_objects", "describe"})
-METRICS = ("decision", "tool", "input", "whole")
+METRICS = ("decision", "tool", "input", "whole", "verdict")
+KINDS = ("none", "single", "chain", "multi", "cascade")
+Z = 1.96
 
 
 class Call(BaseModel):
@@ -27,29 +26,42 @@ class Call(BaseModel):
     input: dict[str, JsonValue] = {}
 
 
-class Question(BaseModel):
-    kind: str = "other"
-    question: str
-    media: Annotated[list[str], Field(min_length=1)]
-    paths: Annotated[list[list[Call]], Field(min_length=1)]
-    duration_s: float = Field(default=600.0, gt=0)
-    """How long its videos are taken to be."""
-
-
 class Outcome(BaseModel):
+    task: str
     kind: str
     question: str
     calls: list[Call]
-    decision: bool
-    tool: bool
-    input: bool
-    whole: bool
-    lacks: list[str] = []
-    """Tools that every path needs and that are not installed."""
+    grade: Grade
+    tools: list[str]
+    """Those of the task's first valid path."""
+    verdict: Verdict
+    truth: Verdict
+
+
+class Rate(BaseModel):
+    count: int
+    of: int
+
+    @property
+    def share(self) -> float:
+        return self.count / self.of if self.of else 0.0
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval."""
+        if not self.of:
+            return 0.0, 1.0
+        centre = self.share + Z**2 / (2 * self.of)
+        reach = Z * math.sqrt(self.share * (1 - self.share) / self.of + Z**2 / (4 * self.of**2))
+        scale = 1 + Z**2 / self.of
+        return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
+
+    def __str__(self) -> str:
+        return f"{self.count} of {self.of}, {self.share:.1%} ({self.interval[0]:.1%} to {self.interval[1]:.1%})"
 
 
 class Scores(BaseModel):
-    """Shares of the questions, from 0 to 1."""
+    """Shares from 0 to 1, with 95% intervals."""
 
     questions: int
     decision: float
@@ -57,116 +69,90 @@ class Scores(BaseModel):
     input: float
     whole: float
     whole_interval: tuple[float, float]
-    """Wilson's 95% interval."""
+    verdict: float
+    verdict_interval: tuple[float, float]
+    calls: float
+    """A question, on average."""
 
 
 class PolicyReport(BaseModel):
     policy: str
     by_kind: dict[str, Scores]
+    early_stops: Rate
+    """Of the cascades."""
+    invalid_calls: Rate
+    false_clears: Rate
+    """Of the questions whose true verdict is not `clear`."""
     misses: list[Outcome]
 
-    def text(self) -> str:
-        lines = [f"Policy: {self.policy}", f"{'kind':<8}{'n':>5}" + "".join(f"{name.title():>10}" for name in METRICS)]
+    def text(self, misses: bool = True) -> str:
+        head = "".join(f"{name.title():>10}" for name in METRICS)
+        lines = [f"Policy: {self.policy}", f"{'kind':<8}{'n':>6}{head}{'Calls':>7}  Whole's 95% interval"]
         for kind, scores in self.by_kind.items():
             shares = "".join(f"{getattr(scores, name):>10.1%}" for name in METRICS)
             low, high = scores.whole_interval
-            lines.append(f"{kind:<8}{scores.questions:>5}{shares}  ({low:.1%} to {high:.1%})")
-        for miss in self.misses:
+            lines.append(f"{kind:<8}{scores.questions:>6}{shares}{scores.calls:>7.2f}  {low:.1%} to {high:.1%}")
+        lines += [f"Cascades stopped early: {self.early_stops}"] * bool(self.early_stops.of)
+        lines += [f"Invalid calls: {self.invalid_calls}", f"False clears: {self.false_clears}"]
+        for miss in self.misses if misses else ():
             made = "; ".join(f"{call.tool} {quoted(call.input)}" for call in miss.calls) or "no call"
-            cause = f"not installed: {', '.join(miss.lacks)}" if miss.lacks else made
-            lines.append(f"Missed {quoted(miss.question)}: {cause}")
+            lines.append(f"Missed {quoted(miss.question)}: {made}")
         return "\n".join(lines)
 
     def __str__(self) -> str:
         return self.text()
 
 
-def evaluate_policy(questions: Path, policy: Policy, tools: Tools | None = None) -> PolicyReport:
-    offered = installed_tools() if tools is None else tools
-    outcomes = [_outcome(question, policy, offered) for question in read_questions(questions)]
-    kinds = dict.fromkeys(outcome.kind for outcome in outcomes)
-    by_kind = {kind: _scores([outcome for outcome in outcomes if outcome.kind == kind]) for kind in kinds}
-    misses = [outcome for outcome in outcomes if not outcome.whole]
-    return PolicyReport(policy=policy.name, by_kind=by_kind | {"all": _scores(outcomes)}, misses=misses)
+def outcomes(tasks: Iterable[Task], policy: Policy) -> list[Outcome]:
+    """As served: the policy, and the verdict, get the request that the product reads from the question."""
+    return [_played(task, policy) for task in tasks]
 
 
-def read_questions(path: Path) -> list[Question]:
-    try:
-        lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()
-    except OSError as error:
-        raise InputError(f"{path}: it cannot be opened: {error.strerror}") from error
-    questions = []
-    for number, line in enumerate(lines, start=1):
-        try:
-            if line.strip():
-                questions.append(Question.model_validate_json(line))
-                check_question(questions[-1].question)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(
-                ": ".join([f"{path}, line {number}", *map(str, fault["loc"][:1]), fault["msg"]])
-            ) from error
-        except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from error
-    if not questions:
-        raise InputError(f"{path}: it holds no questions")
-    return questions
+def _played(task: Task, policy: Policy) -> Outcome:
+    request = understand(task.episode.question, task.episode.looks, task.episode.earlier)
+    episode = replace(task.episode, request=request)
+    steps = tuple(event for event in play(episode, policy, task.observe) if isinstance(event, Step))
+    return outcome_of(task, steps, not replace(episode, steps=steps).over, request)
 
 
-def _outcome(question: Question, policy: Policy, tools: Tools) -> Outcome:
-    looks = {name: calm_look(name, question.duration_s) for name in question.media}
-    episode = Episode(question.question, understand(question.question, looks), looks, tools)
-    events = play(episode, policy, lambda decision, _: calm_result(decision, looks, tools))
-    calls = [Call(tool=event.tool, input=event.input) for event in events if isinstance(event, Step)]
-    decision, tool, given = max((judge(calls, path) for path in question.paths), key=sum)
-    lacks = min(([call.tool for call in path if call.tool not in tools] for path in question.paths), key=len)
+def outcome_of(task: Task, steps: Sequence[Step], finished: bool = True, request: Request | None = None) -> Outcome:
+    """Without the `request` that the product read, the verdict follows from the true one. No model is loaded."""
     return Outcome(
-        kind=question.kind,
-        question=question.question,
-        calls=calls,
-        decision=decision,
-        tool=tool,
-        input=given,
-        whole=decision and tool and given,
-        lacks=lacks,
+        task=task.id,
+        kind=task.kind,
+        question=task.episode.question,
+        calls=[Call(tool=step.tool, input=step.input) for step in steps],
+        grade=grade(task, steps, finished, request),
+        tools=[wanted.tool for wanted in task.paths[0]],
+        verdict=verdict_of(replace(task.episode, steps=tuple(steps), request=request or task.episode.request)),
+        truth=task.verdict,
     )
 
 
-def judge(calls: Sequence[Call], path: Sequence[Call]) -> tuple[bool, bool, bool]:
-    """Decision, Tool and Input against one path.
-
-    Navigation is free unless the path lists it. So are further checks of the same media after an open question.
-    """
-    listed = {call.tool for call in path}
-    made = [call for call in calls if call.tool in listed or call.tool not in NAVIGATION]
-    opened = {name for call in path if call.tool == "detect_anomaly" for name in _media(call)}
-    kept: list[Call] = []
-    for call in made:
-        is_next = len(kept) < len(path) and call.tool == path[len(kept)].tool
-        if is_next or not (_media(call) and _media(call) <= opened):
-            kept.append(call)
-    decision = bool(made) == bool(path)
-    tool = [call.tool for call in kept] == [call.tool for call in path]
-    return decision, tool, len(kept) == len(path) and all(map(_has_inputs, kept, path))
-
-
-def _has_inputs(call: Call, wanted: Call) -> bool:
-    given = {"start_s": 0} | call.input
-    return all(
-        _media(call) == _media(wanted) if key == "media" else given.get(key) == value
-        for key, value in wanted.input.items()
+def summarise(name: str, outcomes: Sequence[Outcome]) -> PolicyReport:
+    present = dict.fromkeys(outcome.kind for outcome in outcomes)
+    kinds = dict.fromkeys([*(kind for kind in KINDS if kind in present), *present])
+    by_kind = {kind: _scores([outcome for outcome in outcomes if outcome.kind == kind]) for kind in kinds}
+    return PolicyReport(
+        policy=name,
+        by_kind=by_kind | {"all": _scores(outcomes)},
+        early_stops=_rate([outcome.grade.stopped_early for outcome in outcomes if outcome.kind == "cascade"]),
+        invalid_calls=_rate([call.error for outcome in outcomes for call in outcome.grade.calls]),
+        false_clears=_rate([outcome.verdict == "clear" for outcome in outcomes if outcome.truth != "clear"]),
+        misses=[outcome for outcome in outcomes if not outcome.grade.whole],
     )
 
 
-def _media(call: Call) -> set[str]:
-    media = call.input.get("media", [])
-    return set(map(str, media)) if isinstance(media, list) else {str(media)}
+def _rate(flags: list[bool]) -> Rate:
+    return Rate(count=sum(flags), of=len(flags))
 
 
-def _scores(outcomes: list[Outcome]) -> Scores:
-    count = len(outcomes)
-    shares = {name: sum(getattr(outcome, name) for outcome in outcomes) / count for name in METRICS}
-    whole, z = shares["whole"], 1.96
-    centre, reach = whole + z**2 / (2 * count), z * math.sqrt(whole * (1 - whole) / count + z**2 / (4 * count**2))
-    scale = 1 + z**2 / count
-    return Scores(questions=count, whole_interval=((centre - reach) / scale, (centre + reach) / scale), **shares)
+def _scores(outcomes: Sequence[Outcome]) -> Scores:
+    rates = {name: _rate([getattr(outcome.grade, name) for outcome in outcomes]) for name in METRICS}
+    return Scores(
+        questions=len(outcomes),
+        whole_interval=rates["whole"].interval,
+        verdict_interval=rates["verdict"].interval,
+        calls=sum(len(outcome.calls) for outcome in outcomes) / max(1, len(outcomes)),
+        **{name: rate.share for name, rate in rates.items()},
+    )

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from analysis.questions.marks import Mention, Stretch
 from analysis.questions.scope import Scope
+from analysis.questions.spelled_out import around
 from analysis.questions.text import says
 from analysis.records import Run
 from analysis.request import Looks
-
-MARGIN_S = 10.0
 
 
 def carried_over(scope: Scope, question: str, before: Scope, run: Run, looks: Looks, repeats: bool) -> Scope:
@@ -29,8 +28,7 @@ def carried_over(scope: Scope, question: str, before: Scope, run: Run, looks: Lo
     # Files need not share a clock, so a time carries over only within the file that it was found in.
     named = {file for mention in scope.mentions for file in mention.files}
     if when and findings and named == {finding.media for finding in findings}:
-        start_s = max(0.0, min(finding.start_s for finding in findings) - MARGIN_S)
-        end_s = max(finding.end_s for finding in findings) + MARGIN_S
+        start_s, end_s = around(findings)
         bounds = {"then": (start_s, end_s), "afterwards": (start_s, None), "beforehand": (0.0, end_s)}[when]
         return replace(scope, stretches=(Stretch(when, *bounds, elastic=True),))
     return replace(scope, stretches=before.stretches) if repeats or when == "then" else scope

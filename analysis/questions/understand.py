@@ -1,23 +1,21 @@
 """From a question to the checks that answer it. Every policy is held to the same reading."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from analysis.questions.cameras import lift_cameras, lift_file_names
+from analysis.questions.cameras import lift_cameras
 from analysis.questions.clauses import Clause, clauses_of
 from analysis.questions.follow_ups import carried_over
-from analysis.questions.keywords import respell
 from analysis.questions.marks import MARK, Marks
 from analysis.questions.reading import UNKNOWN
 from analysis.questions.references import match_of, pictures_meant, walk_of
 from analysis.questions.scope import Scope, files_in, scope_of, spans_in
 from analysis.questions.sought import phrase_in, plates_in
+from analysis.questions.spelled_out import lift_names_and_times
 from analysis.questions.text import is_bare, says
-from analysis.questions.times import lift_times
 from analysis.records import Run
-from analysis.request import HAZARD_TOOLS, AskBack, Check, Looks, Origin, Request
+from analysis.request import ASKED, HAZARD_TOOLS, AskBack, Check, Looks, Origin, Request
 
 MOST_EARLIER = 5
 _TOOLS = {
@@ -50,7 +48,7 @@ class _Call:
     tool: str
     arguments: dict[str, str]
     origin: Origin = "asked"
-    why: str = "it was asked"
+    why: str = ASKED
 
 
 def understand(question: str, looks: Looks, earlier: Sequence[Run] = ()) -> Request:
@@ -77,8 +75,7 @@ def understand(question: str, looks: Looks, earlier: Sequence[Run] = ()) -> Requ
 
 def _asks(question: str, looks: Looks, earlier: Sequence[Run]) -> list[_Ask]:
     marks = Marks()
-    text = lift_file_names(re.sub(MARK, " ", unicodedata.normalize("NFKC", question)), looks, marks)
-    text = lift_cameras(lift_times(respell(re.sub(r"[^\S\n]+", " ", text)), marks), looks, marks)
+    text = lift_cameras(lift_names_and_times(question, looks, marks), looks, marks)
     clauses = clauses_of(text, marks, can_match=len({look.probe.kind for look in looks.values()}) > 1)
     asks = [
         _Ask(intent, clause.text, text, marks, scope_of(clause, clauses, marks))

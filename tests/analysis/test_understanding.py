@@ -8,8 +8,9 @@ from analysis.policies.playbook import Playbook
 from analysis.questions.understand import understand
 from analysis.records import Run
 from analysis.suggestions import SUGGESTED_QUESTIONS
-from tests.analysis.world import TOOLS, World, event, looks_of
-from training.policy_eval import evaluate_policy
+from tests.analysis.world import World, event, looks_of
+from training.policy_eval import outcomes, summarise
+from training.question_files import tasks_in
 
 CASE = looks_of("dock.mp4", "lobby.mp4")
 FULL_CHECK = [
@@ -29,12 +30,12 @@ def ask(question: str, world: World | None = None) -> Run:
 
 @pytest.mark.parametrize(("name", "least"), [("development", 0.97), ("varied", 0.96)])
 def test_model_written_questions_take_a_valid_path(name: str, least: float) -> None:
-    report = evaluate_policy(Path(__file__).parent / "questions" / f"{name}.jsonl", Playbook(), TOOLS)
+    report = summarise(name, outcomes(tasks_in(Path(__file__).parent / "questions" / f"{name}.jsonl"), Playbook()))
     assert report.by_kind["all"].whole >= least, report.text()
 
 
 def test_the_shared_questions_take_a_valid_path(shared: Path) -> None:
-    report = evaluate_policy(shared / "eval" / "questions.jsonl", Playbook(), TOOLS)
+    report = summarise("shared", outcomes(tasks_in(shared / "eval" / "questions.jsonl"), Playbook()))
     assert report.by_kind["all"].whole >= 0.95, report.text()
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import ValidationError
+
 from analysis.agent import play
 from analysis.episode import Episode, Tools
 from analysis.policies.base import Policy
@@ -14,7 +16,7 @@ from analysis.turns import render_answer, render_call
 from tool_runtime.results import Finding, Hazard, Hint, ToolResult
 from tool_runtime.spans import overlap
 from tool_runtime.tools.base import Arguments, Evidence, Tool
-from training.policy_eval_calm import calm_look, calm_result
+from training.question_files import calm_look
 
 
 class Loose(Arguments):
@@ -48,6 +50,34 @@ TOOLS = {
 
 def looks_of(*names: str, duration_s: float = 600, hints: Sequence[Hint] = ()) -> Looks:
     return {name: calm_look(name, duration_s).model_copy(update={"hints": list(hints)}) for name in names}
+
+
+def calm_result(call: Decision, looks: Looks, tools: Tools) -> ToolResult:
+    """Every search comes up empty, though a place is always recognised. A bad call fails, as it would for real."""
+    try:
+        tool = tools[call.tool]
+        arguments = tool.arguments.model_validate(call.input)
+        lengths = {name: looks[name].probe.duration_s for name in arguments.media_names}
+    except (KeyError, ValidationError) as error:
+        return ToolResult(tool=call.tool, status="failed", summary=f"No such tool, file or argument: {error}")
+    examined = {
+        name: [
+            (
+                min(arguments.start_s or 0, length_s),
+                length_s if arguments.end_s is None else min(arguments.end_s, length_s),
+            )
+        ]
+        for name, length_s in lengths.items()
+    }
+    if call.tool != "recognize_scene":
+        return ToolResult(tool=call.tool, status="not_found", summary=f"No {tool.subject} found.", examined=examined)
+    findings = [
+        Finding(label="corridor", score=0.9, media=name, start_s=start_s, end_s=end_s, at_s=start_s)
+        for name, [(start_s, end_s)] in examined.items()
+    ]
+    return ToolResult(
+        tool=call.tool, status="found", score=0.9, summary="A corridor.", findings=findings, examined=examined
+    )
 
 
 def event(hazard: Hazard, start_s: float, end_s: float, media: str = "yard.mp4") -> Finding:

@@ -1,40 +1,25 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tests.analysis.world import TOOLS, Scripted, call
+from analysis.policies.playbook import Playbook
+from analysis.request import Request
+from tests.analysis.world import Scripted, call
 from tool_runtime.errors import InputError
-from training.policy_eval import Call, evaluate_policy, judge
+from training.policy_eval import outcome_of, outcomes, summarise
+from training.question_files import tasks_in
+from training.sandbox import tasks
 
-FALL = Call(tool="detect_fall", input={"media": "yard.mp4"})
-EARLY_FALL = Call(tool="detect_fall", input={"media": ["yard.mp4"], "end_s": 10})
-OPEN = [Call(tool=tool, input={"media": "yard.mp4"}) for tool in ("recognize_scene", "detect_anomaly")]
-
-
-@pytest.mark.parametrize(
-    ("calls", "path", "right"),
-    [
-        ([EARLY_FALL], [FALL], (True, True, True)),
-        ([FALL], [EARLY_FALL], (True, True, False)),
-        ([Call(tool="zoom"), FALL], [FALL], (True, True, True)),
-        ([FALL, FALL], [FALL], (True, False, False)),
-        ([], [FALL], (False, False, False)),
-        ([FALL], [], (False, False, False)),
-        ([*OPEN, FALL], OPEN, (True, True, True)),
-        ([*OPEN, Call(tool="detect_fall", input={"media": "hall.mp4"})], OPEN, (True, False, False)),
-        (OPEN[::-1], OPEN, (True, False, False)),
-    ],
-)
-def test_calls_are_judged_against_a_path(calls: list[Call], path: list[Call], right: tuple[bool, ...]) -> None:
-    assert judge(calls, path) == right
+FALL = {"tool": "detect_fall", "input": {"media": "yard.mp4"}}
+LINE = {"question": "Did anyone fall?", "media": ["yard.mp4"]}
 
 
 def test_any_valid_path_counts_and_scores_are_given_by_kind(tmp_path: Path) -> None:
-    line = {"question": "Did anyone fall?", "media": ["yard.mp4"]}
-    lines = [line | {"kind": "single", "paths": [[], [FALL.model_dump()]]}, line | {"kind": "none", "paths": [[]]}]
+    lines = [LINE | {"kind": "single", "paths": [[], [FALL]]}, LINE | {"kind": "none", "paths": [[]]}]
     (path := tmp_path / "questions.jsonl").write_bytes("\r\n\r\n".join(map(json.dumps, lines)).encode("utf-8-sig"))
-    report = evaluate_policy(path, Scripted([call("detect_fall")]), TOOLS)
+    report = summarise("scripted", outcomes(tasks_in(path), Scripted([call("detect_fall")])))
     assert {kind: scores.whole for kind, scores in report.by_kind.items()} == {"single": 1, "none": 0, "all": 0.5}
     assert report.by_kind["all"].whole_interval == pytest.approx((0.0945, 0.9055), abs=1e-3)
     assert 'Missed "Did anyone fall?": detect_fall' in report.text()
@@ -43,4 +28,24 @@ def test_any_valid_path_counts_and_scores_are_given_by_kind(tmp_path: Path) -> N
 def test_a_bad_line_is_named(tmp_path: Path) -> None:
     (path := tmp_path / "questions.jsonl").write_text('\n{"question": "Fire?", "media": ["a.mp4"]}\n')
     with pytest.raises(InputError, match="line 2: paths"):
-        evaluate_policy(path, Scripted([]), TOOLS)
+        tasks_in(path)
+
+
+def test_a_policy_is_never_given_the_true_request(tmp_path: Path) -> None:
+    (path := tmp_path / "questions.jsonl").write_text(json.dumps(LINE | {"question": "Any fire?", "paths": [[FALL]]}))
+    [outcome] = outcomes(tasks_in(path), Playbook())
+    assert ([made.tool for made in outcome.calls], outcome.grade.whole) == (["detect_fire_smoke"], False)
+
+
+def test_cascades_that_lack_their_last_step_are_counted_as_early_stops() -> None:
+    cascades = [task for task in tasks("validation", 60) if task.kind == "cascade"]
+    report = summarise("hasty", [outcome_of(task, task.demonstration[:-1]) for task in cascades])
+    assert report.early_stops.count == report.early_stops.of == len(cascades) > 10
+    assert report.by_kind["cascade"].whole == 0
+
+
+def test_a_misread_question_can_give_a_false_clear() -> None:
+    task = next(task for task in tasks("validation", 200) if task.verdict == "clear" and len(task.demonstration) == 1)
+    misread = Request(task.episode.request.checks)
+    report = summarise("any", [outcome_of(replace(task, verdict="incident"), task.demonstration, request=misread)])
+    assert (report.false_clears.count, report.by_kind["all"].verdict) == (1, 0)

@@ -33,13 +33,29 @@ def tools(
 
 @group.command()
 def policy(
-    questions: Path,
-    spec: Annotated[str | None, typer.Option("--policy", help="playbook, or an endpoint's URL.")] = None,
+    questions: Annotated[Path | None, typer.Argument(help="A file of questions with their valid paths.")] = None,
+    sandbox: Annotated[str | None, typer.Option(help="A split of the sandbox: train, validation or test.")] = None,
+    count: Annotated[int, typer.Option(min=1, max=100_000, help="How many sandbox questions.")] = 500,
+    seed: int = 0,
+    spec: Annotated[str | None, typer.Option("--policy", help="playbook, local, a model's folder or a URL.")] = None,
+    misses: Annotated[bool, typer.Option(help="List the questions that were missed.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Measure a policy's calls against the valid paths of a file of questions."""
+    """Measure a policy's calls and verdicts on a file of questions, or in the sandbox."""
     from analysis.policies.load import load_policy
-    from training.policy_eval import evaluate_policy
+    from tool_runtime.errors import InputError
+    from training.policy_eval import outcomes, summarise
+    from training.question_files import tasks_in
+    from training.sandbox import SPLITS, tasks
 
-    scores = evaluate_policy(questions, load_policy(spec))
-    print(scores.model_dump_json() if as_json else scores.text())
+    if (questions is None) == (sandbox is None):
+        raise InputError("give either a file of questions or --sandbox SPLIT")
+    if questions:
+        chosen = tasks_in(questions)
+    elif sandbox in SPLITS:
+        chosen = list(tasks(sandbox, count, seed))
+    else:
+        raise InputError(f"--sandbox {sandbox}: the splits are {', '.join(SPLITS)}")
+    player = load_policy(spec)
+    report = summarise(player.name, outcomes(chosen, player))
+    print(report.model_dump_json(exclude=set() if misses else {"misses"}) if as_json else report.text(misses))
