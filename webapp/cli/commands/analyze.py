@@ -38,7 +38,7 @@ def analyze(
     files: Annotated[list[Path] | None, typer.Argument(help="Videos and pictures.", readable=False)] = None,
     ask: Annotated[str | None, typer.Option(help="The question, in your own words.")] = None,
     batch: Annotated[Path | None, typer.Option(help='Lines of {"question": ..., "media": [paths]}.')] = None,
-    policy: Annotated[str | None, typer.Option(help="playbook, or the URL of a served model.")] = None,
+    policy: Annotated[str | None, typer.Option(help="playbook, local, a model's folder, or a server's URL.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the run as JSON.")] = False,
 ) -> None:
     """Investigate a question about some footage."""
@@ -77,6 +77,7 @@ def _analyze_batch(path: Path, policy: "Policy") -> None:
 def _run(question: str, files: list[Path], policy: "Policy") -> "Run":
     """Steps go to standard error as they happen."""
     from analysis.agent import investigate
+    from analysis.caveats import naming_dropped_rules
     from analysis.limits import check_question
     from analysis.records import Decision, Run
     from analysis.wording import plain, quoted
@@ -85,7 +86,7 @@ def _run(question: str, files: list[Path], policy: "Policy") -> "Run":
     check_question(question)
     for event in investigate(question, library_of(files), policy, on_progress=_show_progress):
         if isinstance(event, Run):
-            return event
+            return naming_dropped_rules(event)
         if isinstance(event, Decision):
             print(f"Thought: {event.thought}\nAction: {event.tool} {quoted(event.input)}", file=sys.stderr)
         else:
