@@ -147,4 +147,4 @@ class Camera(Watch):
             key = (sighting.kind, sighting.zone, sighting.label)
             if abs(at_s - self._told.get(key, float("-inf"))) >= REPEAT_EVERY_S:
                 self._told[key] = at_s
-                self.post.tell(Seen(sighting, arrived, jpeg_of(rgb)))
+                self.post.tell(Seen(sighting, arrived, arrived, jpeg_of(rgb)))

@@ -7,9 +7,9 @@ import numpy as np
 
 from tool_runtime.live.pace import HOLE_S
 from tool_runtime.live.picture import PictureCheck
-from tool_runtime.live.reports import Judged, Sighting
+from tool_runtime.live.reports import Judged, Seen
 from tool_runtime.live.sampler import SIDE_PX
-from tool_runtime.live.watch import Post
+from tool_runtime.live.watch import Post, jpeg_of
 from tool_runtime.media.frames import frames_at, shown_at
 from tool_runtime.media.limits import check_size
 from tool_runtime.media.source import Media
@@ -28,7 +28,7 @@ def judge_recording(file: Judged, ended: float, post: Post, stopped: threading.E
         return replace(file, note="outside the hours")
 
     sentry, check = post.new_sentry(), PictureCheck()
-    first: dict[tuple[str, str], tuple[float, Sighting]] = {}
+    seen: dict[tuple[str, str, str], Seen] = {}
     faults: list[str] = []
     decoded = 0
     for decoded, frame in enumerate(frames_at(media, times_s, SIDE_PX), start=1):
@@ -37,8 +37,9 @@ def judge_recording(file: Judged, ended: float, post: Post, stopped: threading.E
         if decoded == 1:
             post.show(frame.rgb)
         for sighting in sentry.see(frame.at_s, frame.rgb, is_alone=is_alone):
-            first.setdefault((sighting.kind, sighting.zone), (frame.at_s, sighting))
+            key, at = (sighting.kind, sighting.zone, sighting.label), ended - duration_s + frame.at_s
+            seen[key] = replace(seen.get(key) or Seen(sighting, at, at, jpeg_of(frame.rgb)), last_at=at)
         faults += check.faults(frame.at_s, frame.rgb).values()
     if (lost := len(times_s) - decoded) > HOLE_S or not decoded:
         faults.insert(0, f"{lost} s of it are damaged")
-    return replace(file, sightings=list(first.values()), fault=faults[0] if faults else "")
+    return replace(file, seen=list(seen.values()), fault=faults[0] if faults else "")

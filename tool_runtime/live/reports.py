@@ -19,10 +19,11 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Seen:
-    """On a stream, at a Unix time."""
+    """From one Unix time to another."""
 
     sighting: Sighting
     at: float
+    last_at: float
     jpeg: bytes
 
 
@@ -33,8 +34,7 @@ class Judged:
     path: Path
     signature: str
     sha256: str
-    sightings: list[tuple[float, Sighting]] = field(default_factory=list)
-    """The first of each kind and zone, with its second in the file."""
+    seen: list[Seen] = field(default_factory=list)
     fault: str = ""
     """Why some or all of it could not be judged."""
     note: str = ""

@@ -115,7 +115,7 @@ def _join(segments: list[Segment], path: Path) -> float | None:
     """Frames come late and in bursts, so the segment that came soonest sets the clock."""
     first: int | None = None
     starts: list[float] = []
-    with av.open(path, "w") as clip:
+    with av.open(path, "w", options={"fflags": "+bitexact"}) as clip:
         for segment in segments:
             # The end of one that is being written, or that a crash cut short, does not parse.
             with suppress(av.error.InvalidDataError, EOFError), av.open(segment.path, format="matroska") as part:

@@ -1,8 +1,14 @@
 """The Celery tasks."""
 
 from webapp.celery import app
+from webapp.watching import excerpts, faults, sources, webhooks
 
 
 @app.task
 def tick() -> None:
-    pass
+    """All that must happen even when the watcher is dead."""
+    sources.signal_demand()
+    faults.note_silent_watcher()
+    excerpts.queue_those_due()
+    webhooks.deliver_those_due()
+    excerpts.sweep()

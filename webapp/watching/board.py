@@ -1,0 +1,87 @@
+"""What the pages show of alerts and sources."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.template.loader import render_to_string
+
+from webapp.accounts.models import User
+from webapp.incidents.access import cases_of
+from webapp.incidents.models import Run
+from webapp.watching.access import alerts_of, sources_of
+from webapp.watching.condition import Condition, condition_of, exclusions_of
+from webapp.watching.excerpts import MOST_FOR_REPEATS
+from webapp.watching.models import Alert, Excerpt, Source
+
+MOST_BANNERS = 3
+COLLECTING = "Footage is still being collected."
+
+
+@dataclass(frozen=True)
+class SourceRow:
+    source: Source
+    condition: Condition
+    exclusions: list[str]
+
+    @classmethod
+    def of(cls, source: Source) -> "SourceRow":
+        return cls(source, condition_of(source), exclusions_of(source))
+
+
+@dataclass(frozen=True)
+class AlertRow:
+    alert: Alert
+    can_open: bool
+    run: Run | None
+    notes: list[str]
+
+    @property
+    def is_collecting(self) -> bool:
+        return self.can_open and self.run is None and COLLECTING in self.notes
+
+
+def rows_of(alerts: Iterable[Alert], user: User) -> list[AlertRow]:
+    alerts = list(alerts)
+    own = set(cases_of(user).filter(alerts__in=alerts).values_list("pk", flat=True))
+    return [
+        AlertRow(alert, alert.case_id in own, _run_of(alert) if alert.case_id in own else None, notes_on(alert))
+        for alert in alerts
+    ]
+
+
+def with_details(alerts: QuerySet[Alert]) -> QuerySet[Alert]:
+    related = alerts.select_related("case", "picture", "acknowledged_by")
+    return related.prefetch_related("deliveries", "case__excerpts", "case__runs")
+
+
+def notes_on(alert: Alert) -> list[str]:
+    owed = list(alert.case.excerpts.all()) if alert.case else []
+    notes = [f"Footage is missing: {excerpt.fault}." for excerpt in owed if excerpt.fault]
+    if any(excerpt.state != Excerpt.State.DONE for excerpt in owed):
+        notes.append(COLLECTING)
+    if sum(not excerpt.path for excerpt in owed) >= MOST_FOR_REPEATS:
+        notes.append(f"The case has its {MOST_FOR_REPEATS} clips, and gets none for further repeats.")
+    for delivery in alert.deliveries.all():
+        if delivery.fault:
+            notes.append(f"The webhook {'is being tried again' if delivery.due_at else 'failed'}: {delivery.fault}.")
+    return list(dict.fromkeys(notes))
+
+
+def banner(user: User) -> dict[str, str]:
+    """The parts that every page has, as HTML by the id of their element."""
+    waiting = alerts_of(user).filter(acknowledged_at=None).order_by("is_fault", "-raised_at")
+    count = waiting.count()
+    context = {
+        "rows": rows_of(with_details(waiting)[:MOST_BANNERS], user),
+        "count": count,
+        "more": max(0, count - MOST_BANNERS),
+        "troubled": [row for row in map(SourceRow.of, sources_of(user)) if row.condition.is_trouble],
+    }
+    return {part: render_to_string(f"watching/parts/{part}.html", context) for part in ("signs", "banners")}
+
+
+def _run_of(alert: Alert) -> Run | None:
+    """The first investigation that began after it."""
+    runs = [run for run in alert.case.runs.all() if run.created_at >= alert.at] if alert.case else []
+    return runs[-1] if runs else None

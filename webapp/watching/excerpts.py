@@ -1,0 +1,83 @@
+"""Note what footage a case is owed, keep it from being pruned, and queue its collection once it exists."""
+
+import logging
+import os
+import shutil
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from tool_runtime.home import home
+from tool_runtime.live import ring
+from webapp.incidents import jobs
+from webapp.incidents.models import Case
+from webapp.watching.models import Excerpt, Source
+
+BEFORE = timedelta(seconds=20)
+BEFORE_A_FAULT = timedelta(seconds=60)
+AFTER = timedelta(seconds=10)
+SEQUEL = timedelta(seconds=60)
+MOST_FOR_REPEATS = 10
+WRITTEN_WITHIN = timedelta(seconds=1)
+ORPHANED_AFTER_S = 60
+logger = logging.getLogger(__name__)
+
+
+def want_stretch(source: Source, case: Case, at: datetime, *, is_new: bool, before: timedelta = BEFORE) -> None:
+    """Round a new alert, to be investigated. For its repeats, whatever the case does not have yet."""
+    owed = case.excerpts.order_by("until")
+    if is_new:
+        if owed.exclude(question="").filter(since__lte=at, until__gte=at + AFTER / 2).exists():
+            return
+        since, until, question = at - before, at + AFTER, source.question
+    else:
+        last = owed.last()
+        if (last and last.until >= at + AFTER / 2) or owed.count() >= MOST_FOR_REPEATS:
+            return
+        since, until, question = max(last.until, at - before) if last else at - before, at + SEQUEL, ""
+    _hold(case.excerpts.create(source=source, source_name=source.name, since=since, until=until, question=question))
+
+
+def want_file(source: Source, case: Case, path: Path) -> None:
+    now = timezone.now() - WRITTEN_WITHIN
+    case.excerpts.create(
+        source=source, source_name=source.name, since=now, until=now, path=os.fsencode(path), question=source.question
+    )
+
+
+def queue_those_due() -> None:
+    for excerpt in Excerpt.objects.filter(state=Excerpt.State.WAITING, until__lte=timezone.now() - WRITTEN_WITHIN):
+        _hold(excerpt)
+        with transaction.atomic():
+            if Excerpt.objects.filter(pk=excerpt.pk, state=excerpt.state).update(state=Excerpt.State.QUEUED):
+                jobs.enqueue_for("watching.collect", excerpt.pk, "ingest", excerpt.case_id)
+
+
+def sweep() -> None:
+    """Rings age even when nothing writes to them, and nothing outlasts its camera or its case."""
+    rings = {source.ring for source in Source.objects.all()}
+    held = {excerpt.held for excerpt in Excerpt.objects.exclude(state=Excerpt.State.DONE)}
+    for folder in (home() / "live").glob("*/*"):
+        if folder in rings:
+            ring.prune(folder, time.time())
+        elif folder not in held and time.time() - folder.stat().st_mtime > ORPHANED_AFTER_S:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def name_of(path: Path) -> str:
+    return os.fsencode(path.name).decode(errors="replace")
+
+
+def stem_of(source_name: str, at: datetime) -> str:
+    return f"{source_name.replace('/', '-').replace(chr(92), '-')} {at:%Y%m%dT%H%M%S}Z"
+
+
+def _hold(excerpt: Excerpt) -> None:
+    if excerpt.source and not excerpt.path:
+        try:
+            ring.hold(excerpt.source.ring, excerpt.held, excerpt.since.timestamp(), excerpt.until.timestamp())
+        except OSError:
+            logger.exception("An alert's footage could not be held")

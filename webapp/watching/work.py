@@ -1,0 +1,65 @@
+"""Put an excerpt in its case, and ask the standing question of it."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tool_runtime.errors import InputError
+from tool_runtime.live import ring
+from tool_runtime.media.source import sha256_of
+from webapp.casework.clocks import set_clock
+from webapp.incidents import jobs, runs, uploads
+from webapp.incidents.models import Case, File, Job
+from webapp.incidents.work.perform import Handler
+from webapp.watching.changes import announce
+from webapp.watching.excerpts import name_of, stem_of
+from webapp.watching.models import Excerpt
+
+
+def collect(job: Job) -> None:
+    excerpt = Excerpt.objects.select_related("case__owner").get(pk=job.subject)
+    case = excerpt.case
+    jobs.release_connection()
+    if excerpt.path:
+        files = [_from_folder(case, Path(os.fsdecode(bytes(excerpt.path))))]
+    elif not (files := list(_from_ring(excerpt))) and excerpt.question:
+        raise InputError("none was recorded")
+    with jobs.finishing(job):
+        if excerpt.question:
+            runs.ask(case, case.owner, excerpt.question, file_ids={file.pk for file in files})
+        _finish(job)
+    shutil.rmtree(excerpt.held, ignore_errors=True)
+
+
+def give_up(job: Job, cause: str, bad_input: bool) -> None:
+    _finish(job, cause)
+
+
+def _finish(job: Job, fault: str = "") -> None:
+    Excerpt.objects.filter(pk=job.subject).update(state=Excerpt.State.DONE, fault=fault)
+    announce()
+
+
+def _from_folder(case: Case, path: Path) -> File:
+    if path.resolve() != path or not path.is_file():
+        raise InputError(f"{name_of(path)} is no longer in the folder")
+    return case.files.filter(sha256=sha256_of(path)).first() or uploads.add_file(case, case.owner, path, name_of(path))
+
+
+def _from_ring(excerpt: Excerpt) -> Iterator[File]:
+    """A job that was cut off has added some of them already."""
+    case = excerpt.case
+    excerpt.held.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=excerpt.held) as scratch:
+        for unix_time, path in ring.clips_of(ring.segments_in(excerpt.held), Path(scratch)):
+            started_at = datetime.fromtimestamp(unix_time, UTC)
+            name = f"{stem_of(excerpt.source_name, started_at)}.mkv"
+            file = case.files.filter(sha256=sha256_of(path)).first() or uploads.add_file(case, case.owner, path, name)
+            set_clock(file, excerpt.source_name, started_at, "UTC")
+            yield file
+
+
+HANDLERS = {"collect": Handler(collect, give_up)}
