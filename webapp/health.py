@@ -11,7 +11,7 @@ from django.db import connection
 from django.http import HttpRequest, JsonResponse
 from redis import Redis, RedisError
 
-PROCESSES = ("ingest", "agent", "proxy", "training", "beat")
+PROCESSES = ("ingest", "agent", "search", "proxy", "training", "beat")
 REPORT_EVERY_S = 3
 SILENT_AFTER_S = 15
 

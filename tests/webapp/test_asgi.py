@@ -121,7 +121,7 @@ def test_body_is_refused_before_any_of_it_is_read(
 
 
 def test_health_names_what_is_down(client: Client) -> None:
-    for process in ("ingest", "proxy", "training", "beat"):
+    for process in ("ingest", "search", "proxy", "training", "beat"):
         health.report(process)
     response = client.get("/healthz")
     assert (response.status_code, response.json()["down"]) == (503, ["agent"])

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 from tool_runtime.results import Hazard
 
@@ -84,10 +84,10 @@ class Hours(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    days: frozenset[Annotated[int, Field(ge=0, le=6)]] = Field(min_length=1, description="Monday is 0")
+    days: tuple[Annotated[int, Field(ge=0, le=6)], ...] = Field(min_length=1, max_length=7, description="Monday is 0")
     start: time
     end: time
-    zone: ZoneInfo
+    zone: Annotated[ZoneInfo, PlainSerializer(str)]
 
     @model_validator(mode="after")
     def _is_local(self) -> Self:
@@ -104,6 +104,6 @@ class Hours(BaseModel):
         return local.time() < self.end and (local - timedelta(days=1)).weekday() in self.days
 
     def __str__(self) -> str:
-        days = "every day" if len(self.days) == len(DAYS) else ", ".join(DAYS[day] for day in sorted(self.days))
+        days = "every day" if len(set(self.days)) == len(DAYS) else ", ".join(DAYS[day] for day in sorted(self.days))
         overnight = " the next day" if self.end <= self.start else ""
         return f"{days} from {self.start:%H:%M} to {self.end:%H:%M}{overnight} ({self.zone})"

@@ -3,7 +3,7 @@
 from collections import deque
 
 BROKEN_PATIENCE_S = 3.0
-SILENT_PATIENCE_S = 10.0
+SILENT_PATIENCE_S = 6.0
 FIRST_PATIENCE_S = 30.0
 PROOF_S = 3.0
 """A dead camera's playlist still lists its last segments, so it is alive again only once footage keeps coming."""
@@ -25,7 +25,7 @@ class Pulse:
     def beat(self, now: float) -> None:
         if self._first is None:
             self._first, self._cause = now, ""
-        elif now - self._last > 1:
+        elif now - self._last > 1 and not self._is_dead:
             self._pauses.append(now - self._last)
         if now - self._first >= PROOF_S:
             self._is_dead = False

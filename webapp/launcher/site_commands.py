@@ -31,7 +31,7 @@ class SiteCommands:
         return self._module(name, "django", name, *arguments)
 
     def servers(self, port: int) -> list[Command]:
-        threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "proxy": 1, "training": 1}
+        threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "search": 3, "proxy": 1, "training": 1}
         return [self._web(port), *(self._worker(queue, count) for queue, count in threads.items()), self._beat()]
 
     def _web(self, port: int) -> Command:
