@@ -35,6 +35,12 @@ def clock_of(file: File) -> Clock | None:
     return recording_of(file).clock
 
 
+def place_in_time(file: File, seconds: float) -> tuple[bool, float, str, float]:
+    """For sorting. Files without a clock come last."""
+    clock = clock_of(file)
+    return not clock, clock.at(seconds).timestamp() if clock else 0, file.name, seconds
+
+
 def for_agent(files: Iterable[File]) -> Clocks:
     names = {file.pk: file.name for file in files}
     recordings = {names[each.file_id]: each for each in Recording.objects.filter(file__in=list(names))}

@@ -123,6 +123,8 @@ class Search(models.Model):
     query = models.JSONField(null=True)
     """A `tool_runtime.search.rank.Query`, once there is one."""
     error = models.TextField(blank=True)
+    has_asked = models.BooleanField(default=False)
+    """Whether it has asked for the indexes that it lacks. It asks once, so that they can be stopped."""
     subjects = models.ManyToManyField(Subject, related_name="+")
     """Where its results are pinned: at most one in each case."""
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)

@@ -9,12 +9,14 @@ from tool_runtime.errors import InputError
 from tool_runtime.media.pictures import within_picture
 from tool_runtime.results import Box
 from webapp.accounts.models import User
-from webapp.casework.clocks import clock_of, plain_name, recording_of
+from webapp.casework.clocks import clock_of, place_in_time, plain_name, recording_of
 from webapp.casework.models import Sighting, Subject
+from webapp.custody.deletion import refuse_if_held
 from webapp.custody.log import record
 from webapp.incidents.changes import changing
 from webapp.incidents.models import Case, File
 
+MAX_SUBJECTS_PER_CASE = 200
 MAX_SIGHTINGS_PER_CASE = 2000
 
 
@@ -32,6 +34,13 @@ def sightings_of(case: Case) -> list[Sighting]:
     return sorted(found.defer("file__first_look"), key=lambda each: (each.subject.created_at, _place_in_time(each)))
 
 
+def followed_in(case: Case) -> list[tuple[Subject, list[Sighting], list[Stop]]]:
+    """Each subject, with its sightings and its route."""
+    sightings = sightings_of(case)
+    each = {subject: [one for one in sightings if one.subject_id == subject.pk] for subject in case.subjects.all()}
+    return [(subject, own, route_of(own)) for subject, own in each.items()]
+
+
 def route_of(sightings: Iterable[Sighting]) -> list[Stop]:
     """Of one subject's sightings. It holds only those that are confirmed and have a clock."""
     stops, left = [], None
@@ -44,8 +53,7 @@ def route_of(sightings: Iterable[Sighting]) -> list[Stop]:
 
 
 def _place_in_time(sighting: Sighting) -> tuple[bool, float, str, float]:
-    clock = clock_of(sighting.file)
-    return not clock, clock.at(sighting.start_s).timestamp() if clock else 0, sighting.file.name, sighting.start_s
+    return place_in_time(sighting.file, sighting.start_s)
 
 
 def check_place(file: File, times_s: tuple[float, float, float], box: Box | None) -> Box | None:
@@ -84,6 +92,13 @@ def decide(sighting: Sighting, user: User, state: Sighting.State) -> None:
         _log(user, "sighting", sighting)
 
 
+def add(case: Case, name: str) -> Subject:
+    with changing(case.pk):
+        if case.subjects.count() >= MAX_SUBJECTS_PER_CASE:
+            raise InputError(f"the case already follows {MAX_SUBJECTS_PER_CASE} subjects, which is the limit")
+        return case.subjects.create(name=plain_name(name, "subject"))
+
+
 def rename(subject: Subject, user: User, name: str) -> None:
     with changing(subject.case_id):
         before, subject.name = subject.name, plain_name(name, "subject")
@@ -93,6 +108,7 @@ def rename(subject: Subject, user: User, name: str) -> None:
 
 def remove(subject: Subject, user: User) -> None:
     with changing(subject.case_id):
+        refuse_if_held(subject.case_id)
         subject.delete()
         record(user, "subject", subject.case_id, subject=subject.name, removed=True)
 

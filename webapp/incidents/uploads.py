@@ -19,7 +19,7 @@ from tool_runtime.media.source import unused_name
 from webapp.accounts.models import User, digest
 from webapp.casework import clocks
 from webapp.custody.log import record
-from webapp.incidents import jobs, runs
+from webapp.incidents import jobs
 from webapp.incidents.changes import Conflict, changing
 from webapp.incidents.models import Case, File, Job
 
@@ -112,16 +112,6 @@ def add_file(case: Case, user: User, path: Path, name: str) -> File:
     return file
 
 
-def remove(file: File) -> None:
-    path = file.path
-    with changing(file.case_id):
-        if File.objects.filter(pk=file.pk, state=File.State.READY).exists():
-            raise Conflict(f"{file.name} is evidence now, and cannot be removed.")
-        file.delete()
-        runs.start_those_ready(file.case_id)
-    path.unlink(missing_ok=True)
-
-
 def retry(file: File) -> None:
     with changing(file.case_id):
         file.refresh_from_db()
@@ -134,7 +124,7 @@ def retry(file: File) -> None:
 
 def sweep_abandoned() -> None:
     """Free the disk. The record stays, so that no report passes over the file in silence."""
-    abandoned = File.objects.filter(state=File.State.UPLOADING, received_at__lt=timezone.now() - ABANDONED_AFTER)
+    abandoned = File.objects.filter(state=File.State.UPLOADING, received_at__lt=timezone.now() - ABANDONED_AFTER, case__hold=None)
     for file in abandoned:
         with changing(file.case_id):
             if abandoned.filter(pk=file.pk).update(state=File.State.FAILED, cause="the upload was never finished"):

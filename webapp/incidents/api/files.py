@@ -5,6 +5,7 @@ from django.http import HttpResponseBase
 from ninja import Field, Query, Router, Schema, Status
 
 from webapp.accounts.access import UserRequest
+from webapp.custody import deletion
 from webapp.incidents import uploads
 from webapp.incidents.access import case_for, file_for
 from webapp.incidents.api.schemas import FileOut, UploadIn
@@ -78,5 +79,5 @@ def index_again(request: UserRequest, file_id: UUID) -> File:
 @router.delete("/files/{uuid:file_id}", response={204: None})
 def remove_file(request: UserRequest, file_id: UUID) -> Status[None]:
     """A file that is `ready` is evidence, and cannot be removed."""
-    uploads.remove(file_for(request.user, file_id))
+    deletion.remove_file(file_for(request.user, file_id), request.user)
     return Status(204, None)

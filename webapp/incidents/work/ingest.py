@@ -8,7 +8,8 @@ from tool_runtime.media.source import sha256_of
 from tool_runtime.media.stills import is_picture
 from tool_runtime.media.track import track_of
 from tool_runtime.results import Probe
-from webapp.casework import clocks
+from tool_runtime.search.build import extend
+from webapp.casework import clocks, indexing
 from webapp.incidents import jobs, runs
 from webapp.incidents.models import File, Job
 
@@ -51,6 +52,7 @@ def index(job: Job) -> None:
 def finish(job: Job) -> None:
     file = jobs.file_of(job)
     look = first_look(file.media).model_dump()
+    extend(file.media, "words")
     proxy_job = Job.Kind.REPACKAGE if can_repackage(file.media) else Job.Kind.TRANSCODE
     with jobs.finishing(job):
         file.refresh_from_db()
@@ -58,6 +60,7 @@ def finish(job: Job) -> None:
         file.state = File.State.READY
         file.save()
         runs.start_those_ready(file.case_id)
+        indexing.on_arrival(file)
         if file.proxy == File.Proxy.PENDING and not file.jobs.exists():
             jobs.enqueue(proxy_job, file)
 

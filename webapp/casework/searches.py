@@ -1,0 +1,129 @@
+"""Start a search, wait for its query, and pin what it finds."""
+
+import time
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from tool_runtime.errors import InputError
+from tool_runtime.results import Box
+from tool_runtime.search.rank import plate_query
+from webapp.accounts.models import User
+from webapp.casework import indexing, results, subjects
+from webapp.casework.models import MAX_NAME_CHARS, Kind, Search, Sighting, Subject
+from webapp.custody.log import record
+from webapp.incidents import jobs
+from webapp.incidents.access import cases_of
+from webapp.incidents.changes import Conflict, changing
+from webapp.incidents.models import Case, File
+
+MAX_TEXT_CHARS = 200
+MOST_WAITING = 10
+KEPT_FOR = timedelta(days=7)
+POLL_S = 0.01
+
+
+def search_for(user: User, search_id: UUID) -> Search:
+    """A search is its user's alone, and goes out of reach with the case that it is in or began from."""
+    cases = cases_of(user)
+    reachable = (Q(case=None) | Q(case__in=cases)) & (Q(file=None) | Q(file__case__in=cases))
+    return get_object_or_404(Search.objects.filter(reachable).select_related("user"), pk=search_id, user=user)
+
+
+def by_text(user: User, case: Case | None, kind: Kind, text: str) -> Search:
+    text = " ".join(text.split())
+    if not any(map(str.isalnum, text)) or len(text) > MAX_TEXT_CHARS:
+        raise InputError(f"give a few words or part of a plate, in {MAX_TEXT_CHARS} characters at most")
+    if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text):
+        raise InputError("the search holds bytes that are not text")
+    query = plate_query(text).model_dump() if kind == Kind.PLATE else None
+    return _start(Search(user=user, case=case, kind=kind, text=text, query=query))
+
+
+def by_box(user: User, case: Case | None, file: File, at_s: float, box: Box, kind: str = "") -> Search:
+    within = subjects.check_place(file, (at_s, at_s, at_s), box)
+    return _start(Search(user=user, case=case, kind=kind, file=file, at_s=at_s, box=within))
+
+
+def _start(search: Search) -> Search:
+    own = Search.objects.filter(user=search.user)
+    if search.query is None and own.filter(query=None, error="").count() >= MOST_WAITING:
+        raise Conflict(f"{MOST_WAITING} of your searches are still waiting for the search worker.")
+    Search.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    with transaction.atomic():
+        search.save()
+        if search.query is None:
+            jobs.enqueue_for("casework.query", search.pk, indexing.QUEUE)
+    box = {"file": search.file.name, "at_s": search.at_s, "box": search.box} if search.file else {}
+    what = box or {search.kind: search.text}
+    record(search.user, "search", home_of(search), cases="this one" if search.case_id else "all", **what)
+    return search
+
+
+def home_of(search: Search) -> UUID | None:
+    """The case that it was made in."""
+    return search.case_id or (search.file.case_id if search.file else None)
+
+
+def outcome(search: Search, order: results.Order, most: int, wait_s: float) -> results.Found | None:
+    """None while there is no query. The first outcome also asks for the indexes that it lacked."""
+    deadline = time.monotonic() + wait_s
+    unsettled = Search.objects.filter(pk=search.pk, query=None, error="")
+    if search.query is None and not search.error:
+        while unsettled.exists() and time.monotonic() < deadline:
+            jobs.release_connection()
+            time.sleep(POLL_S)
+        search.refresh_from_db(fields=["kind", "at_s", "box", "query", "error"])
+    if search.query is None:
+        return None
+    found = results.find(search, order, most)
+    if not search.has_asked and Search.objects.filter(pk=search.pk, has_asked=False).update(has_asked=True):
+        lacking = [each for each in found.coverage.unsearched if each.why in ("not indexed", "indexing")]
+        if files := [each.file_id for each in lacking if search.kind == Kind.WORDS or each.case_id == home_of(search)]:
+            indexing.want(files, [search.kind])
+            return results.find(search, order, most)
+    return found
+
+
+def index_the_rest(search: Search) -> None:
+    if search.query is None:
+        raise Conflict("This search is not ready yet.")
+    lacking = results.find(search, most=1).coverage.unsearched
+    indexing.want((each.file_id for each in lacking if each.why not in ("arriving", "unreadable")), [search.kind])
+
+
+def pin_to(search: Search, subject: Subject) -> None:
+    search.subjects.set([*search.subjects.exclude(case=subject.case_id), subject])
+
+
+def pin(search: Search, file: File, at_s: float, box: Box | None, subject: Subject | None = None) -> Sighting:
+    """In the case that holds the file, so that no case's members are shown footage of another's."""
+    found = results.find(search, most=results.MOST_RESULTS, only=file) if search.query else None
+    hits = (each.hit for each in [*found.results, *found.nearest]) if found else ()
+    hit = next((hit for hit in hits if (hit.at_s, hit.box) == (at_s, box)), None)
+    if hit is None:
+        raise InputError("that is not one of this search's results")
+    with changing(file.case_id):
+        if subject:
+            pin_to(search, subject)
+        subject = subject or search.subjects.filter(case=file.case_id).first() or _new_subject(search, file.case)
+        where = {"file": file, "start_s": hit.start_s, "end_s": hit.end_s, "at_s": hit.at_s, "box": hit.box}
+        return subjects.pin(Sighting(subject=subject, basis=search.kind, score=hit.score, pinned_by=search.user, **where))
+
+
+def _new_subject(search: Search, case: Case) -> Subject:
+    """The box that the analyst drew defines the subject, so it is the first confirmed sighting."""
+    taken = set(case.subjects.values_list("name", flat=True))
+    numbered = (f"{search.kind.capitalize()} {number}" for number in range(1, len(taken) + 2))
+    subject = subjects.add(case, search.text[:MAX_NAME_CHARS] or next(n for n in numbered if n not in taken))
+    search.subjects.add(subject)
+    if search.file and search.file.case_id == case.pk:
+        times_s = dict.fromkeys(("start_s", "at_s", "end_s"), search.at_s)
+        drawn = Sighting(subject=subject, file=search.file, box=search.box, basis=Sighting.Basis.DRAWN, **times_s)
+        drawn.pinned_by = search.user
+        subjects.decide(subjects.pin(drawn), search.user, Sighting.State.CONFIRMED)
+    return subject

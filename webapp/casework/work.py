@@ -1,0 +1,77 @@
+"""On the search worker: turn words and boxes into queries, and make the indexes that are wanted."""
+
+from datetime import timedelta
+
+from django.db.models.functions import Now
+
+from tool_runtime.search import queries
+from tool_runtime.search.build import extend
+from webapp.casework import indexing
+from webapp.casework.models import Indexing, Kind, Search
+from webapp.incidents import jobs
+from webapp.incidents.models import Job
+from webapp.incidents.work.perform import Handler
+
+PAUSE = timedelta(seconds=3)
+
+
+class _Paused(Exception):
+    pass
+
+
+class _Unwanted(Exception):
+    pass
+
+
+def make_query(job: Job) -> None:
+    search = Search.objects.select_related("file").filter(pk=job.subject).first()
+    jobs.release_connection()
+    made: dict[str, object] = {}
+    if search and search.file:
+        kind, view, query = queries.of_box(search.file.media, search.at_s or 0, search.box or (), search.kind)
+        made = {"kind": kind, "at_s": view.at_s, "box": view.box, "query": query.model_dump()}
+    elif search:
+        made = {"query": queries.of_words(search.text).model_dump()}
+    with jobs.finishing(job):
+        if search:
+            Search.objects.filter(pk=search.pk).update(**made)
+
+
+def give_up_query(job: Job, cause: str, bad_input: bool) -> None:
+    Search.objects.filter(pk=job.subject).update(error=cause)
+
+
+def index_a_slice(job: Job) -> None:
+    wanted = Indexing.objects.filter(pk=job.subject)
+
+    def give_way() -> None:
+        is_wanted, is_busy = wanted.exists(), indexing.must_give_way()
+        jobs.release_connection()
+        if not is_wanted:
+            raise _Unwanted
+        if is_busy:
+            raise _Paused
+
+    try:
+        if row := wanted.select_related("file").first():
+            if row.kind != Kind.WORDS:
+                give_way()
+            jobs.release_connection()
+            if extend(row.file.media, row.kind, give_way):
+                wanted.delete()
+    except _Unwanted:
+        pass
+    except _Paused:
+        # It is claimed again when this short lease runs out, and a pause is not one of its attempts.
+        Job.objects.filter(pk=job.pk, attempts=job.attempts).update(attempts=0, leased_until=Now() + PAUSE)
+        return
+    with jobs.finishing(job):
+        indexing.carry_on()
+
+
+def give_up_index(job: Job, cause: str, bad_input: bool) -> None:
+    Indexing.objects.filter(pk=job.subject).update(error=cause)
+    indexing.carry_on()
+
+
+HANDLERS = {"query": Handler(make_query, give_up_query), "index": Handler(index_a_slice, give_up_index)}
