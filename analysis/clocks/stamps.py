@@ -52,12 +52,13 @@ def epoch_in(name: str) -> datetime | None:
 
 
 def camera_in(path: str) -> str:
-    """The nearest folder that is not a date, or else the name without its times."""
-    *folders, stem = _without_suffix(path).split("/")
-    for folder in reversed(folders):
-        if name := _timeless(folder, dates_too=True):
-            return name
-    return _timeless(stem) or stem or path
+    """The nearest folder that is not a date, or else the name without its times.
+
+    The outermost folder mostly holds a whole export, so it names only the files whose own names say nothing.
+    """
+    *folders, stem = _without_suffix(path).strip("/").split("/")
+    names = [_timeless(part, dates_too=True) for part in (*reversed(folders[1:]), stem, *folders[:1])]
+    return next(filter(None, names), _timeless(stem) or stem or path)
 
 
 def _timeless(text: str, dates_too: bool = False) -> str:

@@ -1,7 +1,7 @@
 // The page on which all of a case's cameras lie on one clock, and their clocks are set.
 
 import { api } from "./api.js";
-import { $, $$, onClick } from "./dom.js";
+import { $, $$, onClick, ownZone } from "./dom.js";
 import { Lanes } from "./lanes.js";
 import { complain, refresh } from "./sightings.js";
 import { endOf, Wall } from "./wall.js";
@@ -82,7 +82,7 @@ async function save(form) {
 }
 
 function offerZone() {
-  for (const input of $$(".clock [name=zone]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+  for (const input of $$(".clock [name=zone]")) input.value ||= ownZone();
 }
 
 async function update() {

@@ -3,8 +3,10 @@
 import { api } from "./api.js";
 import { setUpAsking } from "./ask.js";
 import { setUpToolForm } from "./by_hand.js";
-import { $, $$, fill, onClick, parse, showProblem } from "./dom.js";
+import { setUpCitations } from "./citations.js";
+import { $, fill, onClick, parse, showProblem } from "./dom.js";
 import { showFile } from "./files.js";
+import { showLinkedMoment } from "./find.js";
 import { player } from "./player.js";
 import { connect } from "./socket.js";
 import "./keys.js";
@@ -67,22 +69,11 @@ onClick("a[data-run]", (link, event) => {
   event.preventDefault();
   goToRun(link.dataset.run);
 });
-onClick("[data-cite]", (element) => {
-  const cited = JSON.parse(element.dataset.cite);
-  for (const other of $$(".cited")) other.classList.remove("cited");
-  element.classList.add("cited");
-  showFile(cited.file);
-  const others = [...(element.closest(".step, .report")?.querySelectorAll("[data-cite]:not(.cited)") ?? [])];
-  const isBeside = ({ file, at, hazard }) => file === cited.file && at === cited.at && hazard === cited.hazard;
-  player.seek(cited.at, { ...cited, beside: others.map((other) => JSON.parse(other.dataset.cite)).filter(isBeside) });
-});
-onClick("[data-seek]", ({ dataset }) => {
-  showFile(dataset.in);
-  player.seek(Number(dataset.seek));
-});
 onClick("[data-cancel]", () => api("POST", `/runs/${runId}/cancel`).catch((error) => showProblem(error.message)));
 
+setUpCitations(showFile);
 setUpAsking(caseId, () => runId, goToRun);
 setUpToolForm(caseId, () => runId, goToRun);
 settle();
 showLatest();
+showLinkedMoment();

@@ -25,6 +25,12 @@ export function localise(root) {
   }
 }
 
+/** Nothing where the system gives the browser no named zone. */
+export function ownZone() {
+  const { timeZone } = dates.resolvedOptions();
+  return ["UTC", ...Intl.supportedValuesOf("timeZone")].includes(timeZone) ? timeZone : "";
+}
+
 const sources = new WeakMap();
 
 export function parse(html) {

@@ -2,11 +2,11 @@
 
 import { api } from "./api.js";
 import { $, $$, onClick, showProblem } from "./dom.js";
+import { chosenFiles, droppedFiles } from "./folders.js";
 import { player } from "./player.js";
 import { Uploads } from "./uploads.js";
 
 const page = $("#case");
-const input = $("#file-input");
 const uploads = new Uploads(page.dataset.case);
 const unticked = new Set();
 
@@ -34,7 +34,8 @@ export async function tickedFiles() {
 
 const complain = (error) => showProblem(error.message);
 
-onClick("#add-files, #stage-empty", () => input.click());
+onClick("#add-files, #stage-empty", () => $("#file-input").click());
+onClick("#add-folder", () => $("#folder-input").click());
 onClick("[data-show]", (button) => showFile(idOf(button)));
 onClick(".file input", (box) => (box.checked ? unticked.delete(idOf(box)) : unticked.add(idOf(box))));
 onClick("[data-retry]", (button) => api("POST", `/files/${idOf(button)}/retry`).catch(complain));
@@ -43,10 +44,12 @@ onClick("[data-remove]", (button) => {
   if (state === "refused" || confirm(`Remove ${name} from this case?`)) api("DELETE", `/files/${idOf(button)}`).catch(complain);
 });
 
-input.addEventListener("change", () => {
-  uploads.add([...input.files]);
-  input.value = "";
-});
+for (const input of $$("#file-input, #folder-input")) {
+  input.addEventListener("change", () => {
+    uploads.add(chosenFiles(input));
+    input.value = "";
+  });
+}
 document.addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
@@ -57,5 +60,5 @@ document.addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   page.classList.remove("dropping");
-  uploads.add([...event.dataTransfer.files]);
+  droppedFiles(event.dataTransfer).then((files) => uploads.add(files), complain);
 });

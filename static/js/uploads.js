@@ -1,13 +1,14 @@
 // Files go up one at a time in chunks. After a fault, the server says where to go on from.
 
 import { api } from "./api.js";
-import { showProblem } from "./dom.js";
+import { ownZone, showProblem } from "./dom.js";
 
 const LEAST_CHUNK = 256 * 2 ** 10;
 const MOST_CHUNK = 16 * 2 ** 20;
 const CHUNK_MS = 2000;
 const LONGEST_PAUSE_MS = 8000;
 const FAULTS_BEFORE_SAYING = 4;
+const MOST_FILES = 500;
 const SAMPLE_BYTES = 65536;
 
 // Two cameras' files can share a name, a size and a time, so some of the content counts too.
@@ -31,13 +32,15 @@ export class Uploads {
     addEventListener("beforeunload", (event) => this.sending.size && event.preventDefault());
   }
 
+  /** Each is a `file`, and the `folder` that it lay in. */
   add(files) {
-    for (const file of files) this.announced = this.announced.then(() => this.#announce(file));
+    if (files.length > MOST_FILES) return showProblem(`That is ${files.length} files, and a case holds ${MOST_FILES}. Nothing was added.`);
+    for (const { file, folder } of files) this.announced = this.announced.then(() => this.#announce(file, folder));
   }
 
-  async #announce(file) {
+  async #announce(file, folder) {
     try {
-      const about = { name: file.name, size_bytes: file.size, fingerprint: await fingerprint(file) };
+      const about = { name: file.name, folder, zone: ownZone(), size_bytes: file.size, fingerprint: await fingerprint(file) };
       const { id } = await api("POST", `/cases/${this.caseId}/files`, about);
       if (this.sending.has(id)) return;
       this.sending.add(id);

@@ -9,19 +9,19 @@ import numpy as np
 
 from tool_runtime.footage import Footage
 from tool_runtime.index.load import index_of
-from tool_runtime.matching.gallery import gallery_in, gallery_of
+from tool_runtime.matching import following
+from tool_runtime.matching.gallery import gallery_of
 from tool_runtime.matching.kinds import PERSON_KIND, VEHICLE_KIND, Kind
 from tool_runtime.matching.views import View
 from tool_runtime.media.frames import Frame
 from tool_runtime.media.source import Media
 from tool_runtime.plates.follow import follow
 from tool_runtime.plates.judge import judge
-from tool_runtime.plates.report import score_of
+from tool_runtime.plates.report import evidence_of
 from tool_runtime.plates.sightings import sightings_in
 from tool_runtime.plates.text import key_of
 from tool_runtime.search.rank import LETTER_SLOTS, letters_of
 from tool_runtime.search.shards import ROW, index_name, index_paths, join, shards_at, write
-from tool_runtime.vision.detections import whole_pixels
 from tool_runtime.vision.findings import FOUND_SCORE
 
 KINDS = {"person": PERSON_KIND, "vehicle": VEHICLE_KIND}
@@ -77,8 +77,9 @@ def _frames(path: Path, media: Media) -> None:
 
 
 def _subjects(path: Path, footage: Footage, first_number: int, kind: Kind) -> None:
-    is_picture = footage.probe.kind == "picture"
-    gallery = gallery_of(kind, footage.media, footage.span) if is_picture else gallery_in(footage, kind)
+    if footage.probe.kind == "video":
+        following.follow(footage, kind.labels)  # fills the detector's cache, giving way as it goes
+    gallery = gallery_of(kind, footage.media, footage.span)
     views = [
         (view, subject, number)
         for number, subject in enumerate(gallery.subjects, start=first_number)
@@ -102,12 +103,10 @@ def _plates(path: Path, footage: Footage, first_number: int) -> None:
     rows, texts, unread = [], [], 0
     for number, plate in enumerate(judge(footage, follow(sightings_in(footage))), start=first_number):
         unread += plate.legibility < FOUND_SCORE <= plate.likeness
-        if score_of(plate, plate.verdict.text) >= FOUND_SCORE:
-            box = whole_pixels(plate.best.outline.xyxy_px.clip(0, (footage.probe.width, footage.probe.height) * 2))
-            times_s = plate.best.at_s, plate.sightings[0].at_s, plate.sightings[-1].at_s
+        for found in evidence_of(footage, [], [plate], plate.verdict.text).findings:
             for text, sureness in ((plate.verdict.text, plate.score), (plate.verdict.rival, 0.0)):
                 if text:
-                    rows.append((*times_s, box, number, sureness, text.encode()))
+                    rows.append((found.at_s, found.start_s, found.end_s, found.box, number, sureness, text.encode()))
                     texts.append(text)
     letters = np.array([letters_of(key_of(text)) for text in texts], np.float32).reshape(-1, LETTER_SLOTS)
     write(path, np.array(rows, ROW), letters, footage.span[1], passed_over=unread)

@@ -70,4 +70,8 @@ def of_box(media: Media, at_s: float, box: Box, kind_name: str = "") -> tuple[st
     if view.colourless:
         remark = f"{remark} This view has no colour, which can hide a match in footage that has.".strip()
     scale = {"match": kind.scale.match, "near": kind.scale.near, "softness": kind.scale.softness}
-    return kind_name, view.sighting, Query(index=index_name(kind_name), vector=view.vector.tolist(), remark=remark, **scale)
+    return (
+        kind_name,
+        view.sighting,
+        Query(index=index_name(kind_name), vector=view.vector.tolist(), remark=remark, **scale),
+    )

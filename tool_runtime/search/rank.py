@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from tool_runtime.errors import InputError
+from tool_runtime.matching.vectors import Floats
 from tool_runtime.plates.match import LEAST_FOR_ANY_SLIP, LEAST_FOR_LOOK_ALIKE, Match, match_of, pattern_of
 from tool_runtime.results import Box
-from tool_runtime.search.shards import Floats, Shard, index_name, sketched
+from tool_runtime.search.shards import Shard, index_name, sketched
 
 Strength = Literal["strong", "possible", "weak"]
 

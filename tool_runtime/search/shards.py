@@ -12,16 +12,15 @@ from functools import cache
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tool_runtime.cache import entry, replacing
+from tool_runtime.matching.vectors import WEIGHTS_FOLDER, Floats
+from tool_runtime.media.source import sha256_of
 from tool_runtime.models.lock import model_id
-
-Kind = Literal["words", "person", "vehicle", "plate"]
-Floats = NDArray[np.float32]
 
 FORMAT = 1
 RELEASE = version("vto-analyst")
@@ -31,6 +30,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "vehicle": ("detector", "appearance"),
     "plate": ("plates", "embedder"),
 }
+WEIGHTS = {"person": "people.npz", "vehicle": "vehicles.npz"}
 ROW = np.dtype(
     [
         *((name, "<f8") for name in ("at_s", "start_s", "end_s")),
@@ -48,7 +48,12 @@ _HEADER = struct.Struct("<dIIII?")
 
 def index_name(kind: str) -> str:
     """Vectors can be compared only within one name."""
-    return entry("", f"search-{kind}", FORMAT, RELEASE, [model_id(role) for role in ROLES[kind]]).name
+    return entry("", f"search-{kind}", FORMAT, RELEASE, _fitted(kind), [model_id(role) for role in ROLES[kind]]).name
+
+
+@cache
+def _fitted(kind: str) -> str:
+    return sha256_of(WEIGHTS_FOLDER / WEIGHTS[kind]) if kind in WEIGHTS else ""
 
 
 def index_paths(name: str, sha256s: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from webapp.casework.models import Indexing, Kind
@@ -49,7 +49,8 @@ def carry_on() -> None:
 
 def next_wanted() -> Indexing | None:
     """Frames come first, since they are indexed in moments."""
-    return Indexing.objects.filter(error="").order_by(~Q(kind=Kind.WORDS), "-asked_at", "pk").first()
+    wanted = Indexing.objects.filter(error="").order_by("-asked_at", "pk")
+    return wanted.filter(kind=Kind.WORDS).first() or wanted.first()
 
 
 def must_give_way() -> bool:

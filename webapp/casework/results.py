@@ -115,7 +115,9 @@ def _scan(search: Search, query: Query, files: QuerySet[File], most: int) -> tup
             coverage.hurried_files += any(shard.hurried for shard in own)
         if done_s != math.inf:
             left_s, error = (duration_s or 0) - done_s, errors.get(file_id)
-            coverage.unsearched.append(Unsearched(file_id, case_id, name, left_s, _why(state, error), cause or error or ""))
+            coverage.unsearched.append(
+                Unsearched(file_id, case_id, name, left_s, _why(state, error), cause or error or "")
+            )
     coverage.paused = search.kind != Kind.WORDS and "indexing" in coverage.counts and indexing.must_give_way()
     return coverage, [(owners[hit.shard], hit) for hit in best_hits(shards, query, most)]
 

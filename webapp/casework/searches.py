@@ -112,7 +112,9 @@ def pin(search: Search, file: File, at_s: float, box: Box | None, subject: Subje
             pin_to(search, subject)
         subject = subject or search.subjects.filter(case=file.case_id).first() or _new_subject(search, file.case)
         where = {"file": file, "start_s": hit.start_s, "end_s": hit.end_s, "at_s": hit.at_s, "box": hit.box}
-        return subjects.pin(Sighting(subject=subject, basis=search.kind, score=hit.score, pinned_by=search.user, **where))
+        return subjects.pin(
+            Sighting(subject=subject, basis=search.kind, score=hit.score, pinned_by=search.user, **where)
+        )
 
 
 def _new_subject(search: Search, case: Case) -> Subject:

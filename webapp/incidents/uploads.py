@@ -124,7 +124,9 @@ def retry(file: File) -> None:
 
 def sweep_abandoned() -> None:
     """Free the disk. The record stays, so that no report passes over the file in silence."""
-    abandoned = File.objects.filter(state=File.State.UPLOADING, received_at__lt=timezone.now() - ABANDONED_AFTER, case__hold=None)
+    abandoned = File.objects.filter(
+        state=File.State.UPLOADING, received_at__lt=timezone.now() - ABANDONED_AFTER, case__hold=None
+    )
     for file in abandoned:
         with changing(file.case_id):
             if abandoned.filter(pk=file.pk).update(state=File.State.FAILED, cause="the upload was never finished"):

@@ -115,7 +115,11 @@ def _shown(search: Search, showing: Showing) -> dict[str, object]:
     if not (found and search.query):
         return about | {"state": "failed" if search.error else "waiting"}
     lists = {"results": [*map(_result, found.results)], "nearest": [*map(_result, found.nearest)]}
-    return about | lists | {"state": "done", "remark": search.query["remark"], "more": found.more, "coverage": found.coverage}
+    return (
+        about
+        | lists
+        | {"state": "done", "remark": search.query["remark"], "more": found.more, "coverage": found.coverage}
+    )
 
 
 @router.post("/searches", response={201: SearchOut})
@@ -131,7 +135,9 @@ def search(request: UserRequest, body: SearchIn, showing: Query[Showing]) -> Sta
     if like := body.like:
         made = searches.by_box(user, case, file_for(user, like.file), like.at_s, like.box, like.kind or "")
     else:
-        made = searches.by_text(user, case, Kind.WORDS if body.plate is None else Kind.PLATE, body.words or body.plate or "")
+        made = searches.by_text(
+            user, case, Kind.WORDS if body.plate is None else Kind.PLATE, body.words or body.plate or ""
+        )
     if subject:
         searches.pin_to(made, subject)
     return Status(201, _shown(made, showing))

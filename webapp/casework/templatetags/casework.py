@@ -12,11 +12,13 @@ from django.utils.html import format_html
 from analysis.clocks.clock import instants, written
 from tool_runtime.search.rank import Hit
 from webapp.casework import clocks
+from webapp.casework.folders import NOT_FOOTAGE
 from webapp.casework.models import Recording, Search, Sighting
 from webapp.incidents.models import File
 
 register = template.Library()
 register.filter("recording", clocks.recording_of)
+register.simple_tag(lambda: NOT_FOOTAGE, name="not_footage")
 
 
 @register.simple_tag
