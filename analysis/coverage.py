@@ -12,6 +12,8 @@ from tool_runtime.tools.base import Arguments
 
 SLIVER_S = 0.1
 """What rounding a time can leave over."""
+CHOOSE_A_FRAME = ("zoom", "enhance", "describe")
+"""These owe one picture from their span, not a search of it."""
 FILLERS = {"a", "an", "the", "any", "anyone", "anybody", "someone", "somebody", "person"}
 
 
@@ -51,10 +53,11 @@ def untried(check: Check, steps: Sequence[Step], looks: Looks) -> list[Span]:
 def unsettled(check: Check, steps: Sequence[Step], looks: Looks) -> list[Span]:
     """The parts of a check for which no step has a usable result."""
     seen: list[Span] = []
-    for step, _ in attempts(check, steps, looks):
+    for step, given in attempts(check, steps, looks):
+        examined = [given] if step.tool in CHOOSE_A_FRAME else step.result.examined.get(check.media, [])
         gaps = [(gap.start_s, gap.end_s) for gap in step.result.not_examined if gap.media == check.media]
         if step.result.status in ("found", "not_found") or (step.result.status == "inconclusive" and gaps):
-            seen += [part for span in step.result.examined.get(check.media, []) for part in subtract(span, gaps)]
+            seen += [part for span in examined for part in subtract(span, gaps)]
     return remainder(check.extent(looks), seen)
 
 

@@ -24,6 +24,7 @@ def report(episode: Episode, policy: str) -> Run:
         *_hazards(findings),
         *_observations(episode),
         *_ruled_out(episode, findings, verdict),
+        *_limits(episode),
         *_gaps(gaps),
         *dict.fromkeys(ask_back.question for ask_back in episode.request.ask_backs),
     ]
@@ -128,6 +129,16 @@ def _is_ruled_out(check: Check, episode: Episode, findings: list[Finding]) -> bo
         for finding in findings
     )
     return not found and not unsettled(check, episode.steps, episode.looks)
+
+
+def _limits(episode: Episode) -> Iterator[str]:
+    """For each hazard, what its check saw only as part of the whole picture."""
+    by_tool: defaultdict[str, list[str]] = defaultdict(list)
+    for step in reported_steps(episode):
+        by_tool[step.tool] += step.result.limits
+    for tool, limits in by_tool.items():
+        if limits:
+            yield f"In the check for {episode.subject(tool)}, {listing(limits, MOST_CITED)}."
 
 
 def _gaps(gaps: list[Unexamined]) -> Iterator[str]:

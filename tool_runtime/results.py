@@ -66,6 +66,8 @@ class ToolResult(BaseModel):
     """From tools that match a query: the ten nearest, best first, matched or not."""
     notes: list[str] = []
     """How the tool went about it, such as its plan and second thoughts."""
+    limits: list[str] = []
+    """Where the tool ran out of its allowance of close looks. The summary and the report both say so."""
     pictures: list[PictureRef] = []
     timeline: dict[str, list[tuple[float, float]]] = {}
     examined: dict[str, list[Span]] = {}

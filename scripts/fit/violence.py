@@ -21,7 +21,7 @@ RESAMPLES = 1000
 
 
 def features_of(footage: Footage) -> tuple[float, float, float]:
-    signs = signs_in(footage, fights.windows_of(footage)[0], calm_look=-np.inf)
+    signs = signs_in(footage, fights.windows_in(footage.span, footage.span)[0], calm_look=-np.inf)
     assert signs, f"{footage.media.name} is too short"
     return signs.features()
 

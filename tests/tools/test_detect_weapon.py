@@ -1,9 +1,15 @@
 from pathlib import Path
 
 import ffmpeg
+import numpy as np
+from PIL import Image
 
+from analysis.agent import investigate
+from analysis.policies.playbook import Playbook
+from analysis.records import Run
 from tests.footage import people_picture
 from tests.tools.scenes import run
+from tool_runtime.media.source import library_of
 from tool_runtime.vision.weapon_words import holding
 
 PISTOL = "eval/weapon/labia_158.jpg"
@@ -12,6 +18,16 @@ PISTOL_XY = (860, 496)
 
 def test_unarmed_people_are_clear(tmp_path: Path) -> None:
     assert run("detect_weapon", people_picture(tmp_path / "street.jpg")).status == "not_found"
+
+
+def test_the_result_and_the_report_say_when_some_people_got_no_close_look(tmp_path: Path) -> None:
+    street = people_picture(tmp_path / "street.png")
+    Image.fromarray(np.tile(np.asarray(Image.open(street))[380:920], (2, 2, 1))).save(crowd := tmp_path / "crowd.png")
+    assert not run("detect_weapon", street).limits
+    *_, report = investigate("Is anyone armed?", library_of([crowd]), Playbook())
+    assert isinstance(report, Run)
+    assert "Only the 6 largest of" in report.steps[0].result.summary
+    assert "In the check for weapons, only the 6 largest of" in report.answer
 
 
 def test_the_box_is_on_the_pistol(shared: Path) -> None:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import ffmpeg
 import numpy as np
 import pytest
 from PIL import Image
@@ -22,7 +23,16 @@ def test_a_walkers_joints_run_from_head_to_foot_of_their_box(street: Path) -> No
     [man] = [finding for finding in findings if finding.box and np.abs(np.subtract(finding.box, MAN_XYXY)).max() < 30]
     nose, shoulder, hip, knee, ankle = np.array(man.keypoints)[[0, 5, 11, 13, 15], 1]
     assert 400 < nose < shoulder < hip < knee < ankle and 820 < ankle < 910
-    assert man.reason == "standing"
+    assert man.reason == "upright"
+
+
+@pytest.mark.parametrize(("px_per_s", "posture"), [(0, "standing"), (150, "walking or running")])
+def test_only_someone_who_stays_put_is_standing(street: Path, px_per_s: int, posture: str) -> None:
+    man, clip = ffmpeg.input(str(street), loop=1, t=3, r=5).crop(30, 380, 220, 540), street.with_suffix(".mp4")
+    ground = ffmpeg.input("color=gray:s=960x540:r=5:d=3", f="lavfi")
+    ground.overlay(man, x=f"100+{px_per_s}*t").output(str(clip)).run(quiet=True)
+    tallest = max(run("estimate_pose", clip).findings, key=lambda found: np.ptp(np.array(found.box)[1::2]))
+    assert tallest.reason == posture
 
 
 def test_an_empty_picture_has_no_poses(tmp_path: Path) -> None:

@@ -33,8 +33,8 @@ class Look:
     region: Region = WHOLE
 
 
-def sweep(footage: Footage) -> list[Look]:
-    """One look for each sample, in order."""
+def sweep(footage: Footage) -> tuple[list[Look], int]:
+    """One look for each sample, in order, and how many suspects were left when the zooms ran out."""
     samples = footage.samples
     signs = Signs.of(samples.embeddings)
     columns = (samples.times_s, signs.scores()[samples.rows], signs.flaming[samples.rows])
@@ -48,7 +48,7 @@ def sweep(footage: Footage) -> list[Look]:
         looks |= {look.at_s: look for look in zoomed if look.at_s not in looks or look.score > looks[look.at_s].score}
         found_s = [look.at_s for look in zoomed if look.score >= FOUND_SCORE]
         misses_left -= len(batch) - len(found_s)
-    return [looks[at_s] for at_s in sorted(looks)]
+    return [looks[at_s] for at_s in sorted(looks)], len(_far_from(found_s, waiting))
 
 
 def _suspects(samples: Samples, signs: Signs, is_picture: bool) -> list[tuple[float, Region]]:

@@ -70,7 +70,10 @@ def _in_picture(kind: Kind, media: Media, span: Span, *_key: object) -> Gallery:
 
 @lru_cache(maxsize=16)
 def _in_video(kind: Kind, media: Media, span: Span, *_key: object) -> Gallery:
-    footage = Footage(media, span, {})
+    return gallery_in(Footage(media, span, {}), kind)
+
+
+def gallery_in(footage: Footage, kind: Kind) -> Gallery:
     return _gallery(footage, kind, follow(footage, kind.labels), (footage.probe.width, footage.probe.height))
 
 

@@ -14,6 +14,8 @@ MIN_SCORE = 0.1
 MAX_IOU = 0.7
 YOLO_STRIDE_PX = 64
 YOLO_PADDING = 114
+NEVER_ANNOTATED = {"street sign", "hat", "shoe", "eye glasses", "plate", "mirror", "window", "desk", "door", "blender"}
+"""A model that lists all of these has COCO's original classes. It was shown none of them, and so never finds one."""
 
 
 class Detector(Model):
@@ -27,7 +29,9 @@ class Detector(Model):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(label for label in self._network().labels if label)
+        listed = self._network().labels
+        unlearnt = NEVER_ANNOTATED if NEVER_ANNOTATED.issubset(listed) else ()
+        return tuple(label for label in listed if label and label not in unlearnt)
 
     def detect(self, pictures: Sequence[Picture], long_side_px: int = LONG_SIDE_PX) -> list[Detections]:
         """Each picture's objects, down to a low score. A larger `long_side_px` finds smaller ones, and costs more."""

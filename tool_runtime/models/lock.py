@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -19,12 +20,20 @@ def lock_file() -> Path:
 
 
 def pins() -> dict[str, Pin]:
+    path = lock_file()
     try:
-        return {role: Pin(**fields) for role, fields in json.loads(lock_file().read_bytes()).items()}
+        stat = path.stat()
+        return dict(_read(path, stat.st_ino, stat.st_mtime_ns, stat.st_size))
     except FileNotFoundError:
         return {}
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, *_version: int) -> dict[str, Pin]:
+    try:
+        return {role: Pin(**fields) for role, fields in json.loads(path.read_bytes()).items()}
     except (ValueError, TypeError, AttributeError) as error:
-        raise ModelError(f"{lock_file()} is damaged. Restore it, or delete it and run `vto models pull`.") from error
+        raise ModelError(f"{path} is damaged. Restore it, or delete it and run `vto models pull`.") from error
 
 
 def record(role: str, pin: Pin, *, replace: bool) -> Pin:

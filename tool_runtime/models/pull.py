@@ -9,8 +9,10 @@ from tool_runtime.models import runtime
 from tool_runtime.models.base import Model
 from tool_runtime.models.converted import converted_path
 from tool_runtime.models.lock import on_disk, pins, record
-from tool_runtime.models.roles import ROLES, Choice, role_named
+from tool_runtime.models.roles import PROFILES, ROLES, SERVED, Choice, Role, role_named
 from tool_runtime.models.sources import Pin, absent_files, adopt, fetch, has_changed
+
+SERVED_FILES = Role("", (), ("*.json", "*.safetensors", "*.txt"), ())
 
 
 def missing() -> list[str]:
@@ -46,6 +48,19 @@ def use(role: str, name_or_path: str) -> Pin:
     _convert(model)
     model.warm_up()
     return record(role, pin, replace=True)
+
+
+def use_profile(name: str) -> None:
+    """Fill the profile's roles with its models."""
+    if name not in PROFILES:
+        raise InputError(f"There is no profile called {name!r}. The profiles are {', '.join(PROFILES)}.")
+    for role, model in PROFILES[name].items():
+        use(role, model)
+
+
+def pull_served(profile: str) -> Pin:
+    """Download the profile's vision-language model to where vLLM looks for it."""
+    return fetch(Choice(SERVED[profile]), SERVED_FILES)
 
 
 def _make(role: str, pin: Pin) -> Model:

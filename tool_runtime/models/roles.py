@@ -94,6 +94,11 @@ ON_DEMAND = {
 }
 """Large and seldom needed, so they are fetched and loaded on first use, or by name."""
 
+PROFILES = {"gpu": {"grounding": "IDEA-Research/grounding-dino-base"}}
+"""Larger models that a site may choose, by role."""
+SERVED = {"gpu": "Qwen/Qwen3-VL-8B-Instruct"}
+"""The vision-language model of each profile. It fills no role, since a server of the site's own runs it."""
+
 
 def role_named(name: str) -> Role:
     roles = ROLES | ON_DEMAND

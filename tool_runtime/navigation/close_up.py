@@ -40,17 +40,18 @@ def zoom(footage: Footage, arguments: BoxArguments) -> Evidence:
     name = footage.media.name
     if (pointed := _pointed_at(footage, arguments)) or not arguments.text:
         look, what = pointed or _busiest(footage)
-        crop, label, remark = look.box, "zoomed view", None
+        crop, label, remark, only_at_s = look.box, "zoomed view", None, [look.at_s]
     else:
         sought = _sought(footage, arguments.text)
         if isinstance(sought, Evidence):
             return sought
         look, label = sought
         crop, what = _with_surroundings(footage, look), f'the best match for "{label}"'
-        remark = f"matched by appearance alone (score {look.score:.2f})"
+        remark, only_at_s = f"matched by appearance alone (score {look.score:.2f})", None
     reason = f"the picture shows {what}, in {f'the box {list(look.box)}' if look.box else 'the whole frame'}"
     picture = PictureRef(media=name, times_s=[look.at_s], box=crop, caption=f"Zoom on {what}")
-    return Evidence(look.score, [_finding(name, label, look, reason)], pictures=[picture], remark=remark)
+    finding = _finding(name, label, look, reason)
+    return Evidence(look.score, [finding], pictures=[picture], remark=remark, only_at_s=only_at_s)
 
 
 def enhance(footage: Footage, arguments: BoxArguments) -> Evidence:
@@ -70,7 +71,7 @@ def enhance(footage: Footage, arguments: BoxArguments) -> Evidence:
     original = PictureRef(media=name, times_s=[look.at_s], box=look.box, caption="As recorded")
     better = original.model_copy(update={"enhancements": needed, "caption": f"Enhanced: {', '.join(needed)}"})
     finding = _finding(name, "enhanced picture", look, f"processed ({', '.join(needed)}), so not the original")
-    return Evidence(1.0, [finding], pictures=[better, original], remark=remark)
+    return Evidence(1.0, [finding], pictures=[better, original], remark=remark, only_at_s=[look.at_s])
 
 
 def _needs(rgb: Rgb) -> list[Enhancement]:

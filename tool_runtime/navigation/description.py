@@ -56,6 +56,7 @@ def description(footage: Footage, question: str | None) -> Evidence:
         [finding],
         pictures=[PictureRef(media=name, times_s=times_s, caption="What the model was shown")],
         remark=seen if footage.probe.kind == "video" else None,
+        only_at_s=times_s,
         models={"describer": model},
     )
 

@@ -59,6 +59,10 @@ class Evidence:
     pictures: list[PictureRef] = field(default_factory=list)
     remark: str | None = None
     """What else the summary must say. Unlike a doubt, it leaves the status alone."""
+    limit: str | None = None
+    """What got no close look, because the tool's allowance ran out. It leaves the status alone, but is reported."""
+    only_at_s: list[float] | None = None
+    """The frames, where the tool looked at just those and not at its whole span."""
     models: dict[str, str] = field(default_factory=dict)
     """Models that it used besides those of the tool's roles, such as a served one."""
 

@@ -18,12 +18,14 @@ def examine(footage: "Footage", arguments: Arguments) -> Evidence:
     from tool_runtime.fire.events import events_in
     from tool_runtime.fire.sweep import sweep
 
-    looks = sweep(footage)
+    looks, unzoomed = sweep(footage)
     timeline = [(look.at_s, look.score) for look in looks]
     best, findings = max(looks, key=lambda look: look.score), list(events_in(footage, looks))
     near_miss = not findings and best.score >= DOUBT_SCORE
     doubt = f"the frame at {best.at_s:.1f} s may show fire or smoke" if near_miss else None
-    return Evidence(best.score, findings, timeline, doubt=doubt)
+    changes = "1 small change in the picture was" if unzoomed == 1 else f"{unzoomed} small changes in the picture were"
+    limit = f"{changes} not looked at closely" if unzoomed else None
+    return Evidence(best.score, findings, timeline, doubt=doubt, limit=limit)
 
 
 def glance(samples: "Samples") -> "Scores":

@@ -104,6 +104,11 @@ def _on_file(
         for stretch in (index.unseen if index else ())
         if (shared := overlap((stretch.start_s, stretch.end_s), asked))
     ]
+    examined = subtract(span, ((u.start_s, u.end_s) for u in unseen if u.what == "everything"))
+    if index and evidence.only_at_s is not None:
+        frame_s = index.probe.duration_s / index.probe.frames
+        examined = [(round(at_s, 3), round(at_s + frame_s, 3)) for at_s in evidence.only_at_s]
+    where = f" in {media.name}" if len(arguments.media_names) > 1 else ""
     return ToolResult(
         tool=tool.name,
         status="found" if evidence.findings else "inconclusive" if evidence.doubt or unseen else "not_found",
@@ -112,10 +117,11 @@ def _on_file(
         findings=[_cited(found, tool, gaps) for found in evidence.findings],
         candidates=evidence.candidates,
         notes=evidence.notes,
+        limits=[evidence.limit + where] if evidence.limit else [],
         pictures=evidence.pictures,
         models=evidence.models,
         timeline={media.name: [(round(at_s, 3), round(score, 3)) for at_s, score in evidence.timeline]},
-        examined={media.name: subtract(span, ((u.start_s, u.end_s) for u in unseen if u.what == "everything"))},
+        examined={media.name: examined},
         not_examined=unseen,
     )
 
@@ -141,6 +147,7 @@ def _joined(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
         findings=findings,
         candidates=heapq.nlargest(MOST_CANDIDATES, candidates, key=lambda found: found.score) if matches else None,
         notes=[note for result in results for note in result.notes],
+        limits=[limit for result in results for limit in result.limits],
         pictures=[picture for result in results for picture in result.pictures],
         timeline={media: points for result in results for media, points in result.timeline.items()},
         examined={media: spans for result in results for media, spans in result.examined.items()},

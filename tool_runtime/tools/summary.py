@@ -18,6 +18,7 @@ def summary_of(tool: Tool[Any], result: ToolResult, doubts: Sequence[str]) -> st
     elif result.status == "inconclusive":
         sentences.append(f"{tool.subject} neither found nor ruled out")
     sentences += [doubt for doubt in dict.fromkeys(doubts) if doubt][:MOST_NAMED]
+    sentences += result.limits[:MOST_NAMED]
     if unseen := result.not_examined:
         more = f", and {len(unseen) - 1} more stretches" if len(unseen) > 1 else ""
         sentences.append(f"not examined{_when(unseen[0], result)} ({unseen[0].why}){more}")

@@ -1,8 +1,8 @@
 """Find fights: choose the stretches that could hold one, then judge each two seconds of them."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -17,9 +17,10 @@ from tool_runtime.vision.detections import whole_pixels
 from tool_runtime.vision.fight_signs import Signs, signs_in
 from tool_runtime.vision.fight_words import WHOLE_FRAME
 from tool_runtime.vision.findings import findings_in, timeline_of
-from tool_runtime.vision.moments import new_moments
+from tool_runtime.vision.moments import SLACK_S, new_moments
 from tool_runtime.vision.people import Person, people_at
 from tool_runtime.vision.prompts import calibrated
+from tool_runtime.vision.shots import shots_in
 
 WINDOW_S = 2.0
 WEIGHTS = [0.72, 0.82, 0.51]
@@ -62,26 +63,27 @@ def fights_in(footage: Footage) -> Evidence:
         return _evidence(footage, [_judge_still(footage, 0.0)], [])
     samples = footage.samples
     margins = WHOLE_FRAME.margins(samples.embeddings)[samples.rows]
-    windows = windows_of(footage)
-    chosen = _worth_judging(footage, windows, margins)
-    judgements = [_corroborated(footage, window) for window in chosen]
+    shots = {window: shot for shot in shots_in(footage) for window in windows_in(shot, footage.span)}
+    windows = list(shots)
+    chosen = {window: _judge(footage, window) for window in _worth_judging(footage, windows, margins)}
+    judgements = [_corroborated(footage, window, shots[window], chosen) for window in chosen]
     middles_s = np.array([sum(window) / 2 for window in sorted(set(windows) - set(chosen))])
     calm = UNJUDGED_CEILING * calibrated(np.interp(middles_s, samples.times_s, margins), STILL_MARGIN, 2)
     return _evidence(footage, judgements, timeline_of(middles_s, calm))
 
 
-def windows_of(footage: Footage) -> list[Span]:
-    """They cover the span, and reach outside one that is too short to show a fight."""
-    start_s, end_s = footage.span
+def windows_in(shot: Span, span: Span) -> list[Span]:
+    """They cover the span's part of the shot, and reach outside a part that is too short to show a fight."""
+    start_s, end_s = max(shot[0], span[0]), min(shot[1], span[1])
     if end_s - start_s <= WINDOW_S * 1.25:
-        return [_window_at(footage, (start_s + end_s) / 2)]
+        return [_window_at(shot, (start_s + end_s) / 2)]
     starts_s = [start_s + WINDOW_S * step for step in range(math.ceil((end_s - start_s) / WINDOW_S - 0.25))]
-    return [_window_at(footage, min(at_s, end_s - WINDOW_S) + WINDOW_S / 2) for at_s in starts_s]
+    return [_window_at(shot, min(at_s, end_s - WINDOW_S) + WINDOW_S / 2) for at_s in starts_s]
 
 
-def _window_at(footage: Footage, middle_s: float) -> Span:
-    start_s = max(0.0, min(middle_s - WINDOW_S / 2, footage.probe.duration_s - WINDOW_S))
-    return start_s, min(start_s + WINDOW_S, footage.probe.duration_s)
+def _window_at(shot: Span, middle_s: float) -> Span:
+    start_s = max(shot[0], min(middle_s - WINDOW_S / 2, shot[1] - WINDOW_S))
+    return start_s, min(start_s + WINDOW_S, shot[1])
 
 
 def _worth_judging(footage: Footage, windows: list[Span], margins: NDArray[np.float32]) -> list[Span]:
@@ -129,16 +131,17 @@ def _posed_pair(footage: Footage, window: Span) -> bool:
     return len(_posed(footage, window)) >= 2
 
 
-def _corroborated(footage: Footage, window: Span) -> Judgement:
-    """Long footage gives many chances of a fluke, so a fight must also show half a window earlier or later."""
-    own = _judge(footage, window)
-    if own.log_odds < 0 or footage.probe.duration_s < LONG_S:
+def _corroborated(footage: Footage, window: Span, shot: Span, judged: Mapping[Span, Judgement]) -> Judgement:
+    """A long shot gives many chances of a fluke, so a fight must also show in the next window or half way to it."""
+    own = judged[window]
+    if own.log_odds < 0 or shot[1] - shot[0] < LONG_S:
         return own
-    best = -math.inf
-    for shifted in (_window_at(footage, edge_s) for edge_s in window):
+    beside = (other for other in judged if WINDOW_S / 4 <= abs(other[0] - window[0]) <= WINDOW_S + SLACK_S)
+    best = max((judged[other].log_odds for other in beside if shot[0] <= other[0] < shot[1]), default=-math.inf)
+    for shifted in (_window_at(shot, edge_s) for edge_s in window):
         if abs(shifted[0] - window[0]) >= WINDOW_S / 4 and best < 0:
             best = max(best, _judge(footage, shifted).log_odds)
-    return Judgement(own.at_s, min(own.log_odds, (own.log_odds + best) / 2), own.box, own.fighters)
+    return replace(own, log_odds=min(own.log_odds, (own.log_odds + best) / 2))
 
 
 def _judge(footage: Footage, window: Span) -> Judgement:

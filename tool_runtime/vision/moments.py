@@ -1,10 +1,12 @@
 """Which of the index's samples deserve the detector. Tools that choose alike share its passes."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tool_runtime.footage import Footage
-from tool_runtime.index.change import cells_of, changed
+from tool_runtime.index.change import Cells, cells_of, changed
 from tool_runtime.index.plan import shortcuts
 from tool_runtime.index.samples import SAMPLE_SIDE_PX, Samples
 
@@ -27,18 +29,19 @@ def new_moments(footage: Footage, sparsest_s: float = SPARSEST_S, wanted: int = 
     times_s = footage.samples.times_s
     moving, still = _places(footage.samples, sparsest_s, wanted)
     chosen = {float(times_s[place]) for place in moving}
-    thumbnails = footage.per_frame(
-        ("cells",),
-        times_s[sorted(still)],
-        SAMPLE_SIDE_PX,
-        lambda frames: ({"cells": cells_of(frame.rgb)} for frame in frames),
-    )
     last = None
-    for at_s, thumbnail in thumbnails.items():
-        if last is None or changed(last, thumbnail["cells"]).any():
+    for at_s, cells in thumbnails(footage, times_s[sorted(still)]).items():
+        if last is None or changed(last, cells).any():
             chosen.add(at_s)
-            last = thumbnail["cells"]
+            last = cells
     return sorted(chosen)
+
+
+def thumbnails(footage: Footage, times_s: Iterable[float]) -> dict[float, Cells]:
+    kept = footage.per_frame(
+        ("cells",), times_s, SAMPLE_SIDE_PX, lambda frames: ({"cells": cells_of(frame.rgb)} for frame in frames)
+    )
+    return {at_s: arrays["cells"] for at_s, arrays in kept.items()}
 
 
 def _places(samples: Samples, sparsest_s: float, wanted: int) -> tuple[set[int], set[int]]:

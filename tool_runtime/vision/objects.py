@@ -23,13 +23,11 @@ SURE_CONFIDENCE = 0.75
 DESCRIBED_MARGIN = 0.0
 """A description must fit a close-up this much better than the bare label does."""
 SEARCHED_FRAMES = 4
-NEVER_ANNOTATED = ("street sign", "hat", "shoe", "eye glasses", "plate", "mirror", "window", "desk", "door", "blender")
-"""DETR lists these COCO classes, but was shown none of them, and so never finds one."""
 
 
 def objects_in(footage: Footage, phrases: Sequence[str]) -> Evidence:
     """Everything that the detector knows, where there are no phrases. Findings come surest first."""
-    known = [label for label in detector().labels if label not in NEVER_ANNOTATED]
+    known = detector().labels
     parts = [_sought(footage, phrase, known) for phrase in phrases] or [_tracked(footage, known)]
     timeline: dict[float, float] = {}
     for part in parts:

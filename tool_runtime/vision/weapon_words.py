@@ -48,7 +48,7 @@ SURROUNDINGS = (
     "a person working",
     "people fighting",
 )
-GLANCE_MARGIN = 0.5
+GLANCE_MARGIN = 0.0
 
 
 def holding(weapons: Sequence[str] = WEAPONS) -> Contrast:

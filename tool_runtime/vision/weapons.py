@@ -17,18 +17,21 @@ from tool_runtime.vision.grounded import grounded
 from tool_runtime.vision.moments import SPARSEST_S, new_moments, suspect_moments
 from tool_runtime.vision.people import BODY_MARGIN, Person, embed_parts, people_at
 from tool_runtime.vision.poses import keypoints_of
-from tool_runtime.vision.prompts import calibrated, logits
+from tool_runtime.vision.prompts import Contrast, Scores, calibrated, logits
+from tool_runtime.vision.shots import cuts_in
 from tool_runtime.vision.weapon_words import WEAPONS, holding
 
-FOUND_MARGIN = -2.3
+FOUND_MARGIN = -2.2
 CAUTION_PER_DOUBLING, MOST_CAUTION = 0.22, 1.5
-"""Each look is a chance of a fluke, so the more there are, the more it takes."""
+"""Each look is a chance of a fluke, so the more a shot has, the more it takes."""
 UNSURE_SCORE = 0.4
 MARGIN_WIDTH = 1.2
-SCENE_WEIGHT = 0.4
+SCENE_WEIGHT = 0.25
 WHOLE_FRAME_PENALTY = 0.5
 SUSPECT_MARGIN = -1.5
 """A whole frame that looks this armed is always looked at closely."""
+CLOSER_LOOK_MARGIN = -2.5
+CLOSER_SIDE = 0.62
 NEARBY_S = 0.4
 MOST_PEOPLE = 6
 PEOPLE_A_TURN = 3
@@ -59,8 +62,9 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
     seen = people_at(footage, [*new_moments(footage), *suspect_moments(samples, suspicion, SUSPECT_MARGIN)])
     looks = _looks(footage, _in_turns(seen) if len(seen) > MOST_PEOPLE else seen, weapons)
     if footage.probe.kind == "video":
-        caution = min(MOST_CAUTION, CAUTION_PER_DOUBLING * float(np.log2(max(len(looks), 1))))
-        looks = [_confirmed(footage, look, weapons, caution) for look in looks]
+        shots = np.searchsorted(samples.times_s[cuts_in(samples)], [look.at_s for look in looks], "right")
+        cautions = (CAUTION_PER_DOUBLING * np.log2(np.bincount(shots)[shots])).clip(max=MOST_CAUTION).tolist()
+        looks = [_confirmed(footage, look, weapons, caution) for look, caution in zip(looks, cautions, strict=True)]
     by_time = _while_still(footage, looks)
     timeline = [(at_s, float(calibrated(look.margin, FOUND_MARGIN, MARGIN_WIDTH))) for at_s, look in by_time.items()]
     findings = findings_in(timeline, "weapon", footage.media.name, footage.span, SPARSEST_S, hold_score=0.35)
@@ -71,7 +75,9 @@ def weapons_in(footage: Footage, named: Sequence[str]) -> Evidence:
     at_s, peak = max(timeline, key=lambda point: point[1], default=(0.0, 0.0))
     unsure = footage.probe.kind == "video" and not findings and peak >= UNSURE_SCORE
     doubt = f"something at {at_s:.1f} s could be a {by_time[at_s].label}" if unsure else None
-    return Evidence(peak, findings, timeline, doubt=doubt)
+    crowd = max(seen.values(), key=len, default=[])
+    limit = f"only the {MOST_PEOPLE} largest of {len(crowd)} people were looked at closely"
+    return Evidence(peak, findings, timeline, doubt=doubt, limit=limit if len(crowd) > MOST_PEOPLE else None)
 
 
 def _while_still(footage: Footage, looks: Sequence[Look]) -> dict[float, Look]:
@@ -108,11 +114,12 @@ def _looks(footage: Footage, seen: Mapping[float, list[Person]], weapons: Sequen
     people = [p for found in seen.values() for p in found[:MOST_PEOPLE] if p.length_px >= LEAST_PERSON_PX]
     parts = _hands(footage, people)
     part_vectors = embed_parts(footage, parts)
+    part_margins = _with_closer_look(footage, parts, contrast.margins(part_vectors), contrast)
     looks = []
     for at_s, whole in _whole_frames(footage, seen).items():
         rows = [row for row, part in enumerate(parts) if part[0] == at_s]
         vectors = np.vstack([whole, part_vectors[rows]])
-        margins = contrast.margins(vectors)
+        margins = np.append(contrast.margins(whole[None]), part_margins[rows])
         scene = SCENE_WEIGHT * margins[0]
         margins[0] -= WHOLE_FRAME_PENALTY
         best = int(margins.argmax())
@@ -120,6 +127,17 @@ def _looks(footage: Footage, seen: Mapping[float, list[Person]], weapons: Sequen
         box = parts[rows[int(margins[1:].argmax())]][1] if rows else None
         looks.append(Look(at_s, float(margins[best] + scene), label, box))
     return _with_grounding(footage, looks, weapons) if grounder().draws_tight_boxes else looks
+
+
+def _with_closer_look(
+    footage: Footage, parts: Sequence[tuple[float, Edges]], margins: Scores, contrast: Contrast
+) -> Scores:
+    """A suspect part is averaged with its own middle: a weapon grows plainer there, and a fluke seldom does."""
+    full_wh, suspects = (footage.probe.width, footage.probe.height), np.flatnonzero(margins >= CLOSER_LOOK_MARGIN)
+    middles = [(parts[row][0], square_around(parts[row][1], CLOSER_SIDE, full_wh)) for row in suspects]
+    averaged = margins.copy()
+    averaged[suspects] = (margins[suspects] + contrast.margins(embed_parts(footage, middles))) / 2
+    return averaged
 
 
 def _whole_frames(footage: Footage, times_s: Iterable[float]) -> dict[float, NDArray[np.float32]]:

@@ -6,20 +6,35 @@ app = typer.Typer()
 models = typer.Typer(help="Fetch, list and choose the models behind the tools.", no_args_is_help=True)
 app.add_typer(models, name="models")
 
+SERVE_ADVICE = """\
+{model} is downloaded. Serve it, and tell the site where:
+  vllm serve {model} --host 127.0.0.1 --port 8001 --max-model-len 32768
+  export VTO_VISION_URL=http://127.0.0.1:8001/v1"""
+
 
 @models.command()
-def pull(roles: Annotated[list[str] | None, typer.Argument(help="All of them, if none is named.")] = None) -> None:
+def pull(
+    roles: Annotated[list[str] | None, typer.Argument(help="All of them, if none is named.")] = None,
+    profile: Annotated[
+        str | None, typer.Option(help='"gpu" also takes Grounding DINO, and downloads Qwen3-VL (18 GB) for vLLM.')
+    ] = None,
+) -> None:
     """Download and prepare whatever is missing."""
     from analysis.rehearsal import rehearse
     from tool_runtime.models.lock import model_id
-    from tool_runtime.models.pull import pull
+    from tool_runtime.models.pull import pull, pull_served, use_profile
     from tool_runtime.models.roles import ROLES
 
+    if profile:
+        use_profile(profile)
     for role in roles or ROLES:
         pull([role])
         typer.echo(f"{role}: {model_id(role)}", err=True)
     if not roles:
         rehearse()
+    if profile:
+        served = pull_served(profile).name
+        typer.echo(SERVE_ADVICE.format(model=served), err=True)
 
 
 @models.command("list")
