@@ -1,8 +1,9 @@
 """The Celery tasks."""
 
+from webapp.annotations.cases import draw_all
 from webapp.celery import app
 
 
 @app.task
 def tick() -> None:
-    pass
+    draw_all()

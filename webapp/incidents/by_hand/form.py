@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tool_runtime.tools.base import Tool
+from tool_runtime.tools.registry import tools
 
 Kind = Literal["files", "file", "time", "box", "choice", "switch", "number", "list", "text"]
 
@@ -52,3 +53,10 @@ def fields_of(tool: Tool[Any]) -> list[Field]:
             )
         )
     return fields
+
+
+def tool_groups() -> dict[str, list[Tool[Any]]]:
+    return {
+        "Hazards": [tool for tool in tools().values() if tool.hazard],
+        "Other tools": [tool for tool in tools().values() if not tool.hazard],
+    }

@@ -19,7 +19,7 @@ MOST_FILES_IN_TITLE = 3
 
 def call(case: Case, user: User, tool: str, given: Mapping[str, JsonValue], follows: Run | None = None) -> Run:
     """An argument such as "step 1" names a step of `follows`."""
-    arguments = _checked(tool, given)
+    arguments = checked(tool, given)
     if follows and (follows.case_id != case.pk or follows.state != Run.State.DONE):
         raise InputError("only a finished run of the same case can lend its steps")
     with changing(case.pk):
@@ -38,10 +38,10 @@ def call(case: Case, user: User, tool: str, given: Mapping[str, JsonValue], foll
     return run
 
 
-def _checked(tool: str, given: Mapping[str, JsonValue]) -> Arguments:
+def checked(tool: str, given: Mapping[str, JsonValue]) -> Arguments:
     if tool not in tools():
         raise InputError(f"there is no tool named {tool!r}; the tools are {', '.join(tools())}")
-    if not _is_text(dict(given)):
+    if not is_text(dict(given)):
         raise InputError("an argument holds bytes that are not text")
     try:
         arguments: Arguments = tools()[tool].arguments.model_validate(given)
@@ -51,12 +51,12 @@ def _checked(tool: str, given: Mapping[str, JsonValue]) -> Arguments:
     return arguments
 
 
-def _is_text(value: JsonValue) -> bool:
+def is_text(value: JsonValue) -> bool:
     """Postgres stores neither a NUL nor half of a surrogate pair."""
     if isinstance(value, dict):
         value = [*value, *value.values()]
     if isinstance(value, list):
-        return all(map(_is_text, value))
+        return all(map(is_text, value))
     return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in str(value))
 
 

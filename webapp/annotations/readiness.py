@@ -1,0 +1,59 @@
+"""What keeps a sheet from being submitted. A dataset must not teach a broken call or a contradiction."""
+
+from collections.abc import Iterator, Sequence
+
+from analysis.records import Decision
+from tool_runtime.errors import InputError
+from webapp.annotations.desk import Desk
+from webapp.annotations.diff import diff
+from webapp.annotations.links import REMOVED
+from webapp.annotations.sheet import Line
+from webapp.incidents.by_hand.request import checked
+
+
+def obstacles(desk: Desk) -> Iterator[str]:
+    if desk.item.request is None:
+        yield "The question is still being read."
+    if desk.item.drafting is not None:
+        yield "The policy is still drafting."
+    for index, lines in enumerate(desk.sheet.paths):
+        where = f" of path {index + 1}" if index else ""
+        for number, line in enumerate(lines, start=1):
+            if fault := fault_of(desk, line, lines[: number - 1]):
+                yield f"Step {number}{where} {fault}."
+        if any(_alike(lines, other) for other in desk.sheet.paths[:index]):
+            yield f"Path {index + 1} makes the same calls as an earlier one: change it or drop it."
+    if desk.verdict is None:
+        yield "Set the true verdict, since you doubt what the tools found."
+    elif desk.verdict == "incident" and not desk.events:
+        yield "An incident needs an event: mark when it happens."
+    elif desk.verdict != "incident" and desk.events:
+        yield f"A verdict of {desk.verdict} cannot have events: remove them, or call it an incident."
+    if len({score is None for score in desk.sheet.scores.model_dump().values()}) > 1:
+        yield "Give all three scores, or none."
+
+
+def fault_of(desk: Desk, line: Line, before: Sequence[Line]) -> str:
+    if desk.is_running(line):
+        return "is still running"
+    if line.stale:
+        return "is stale: accept, change or delete it"
+    if not _is_valid(desk, line):
+        return "is not a valid call: change or delete it"
+    if desk.episode(before).objection(Decision.model_validate(line, from_attributes=True)):
+        return "repeats an earlier call: change or delete it"
+    if not line.thought or REMOVED in line.thought:
+        return "needs its thought rewritten"
+    return ""
+
+
+def _is_valid(desk: Desk, line: Line) -> bool:
+    try:
+        arguments = checked(line.tool, line.input)
+    except InputError:
+        return False
+    return all(name in desk.looks for name in arguments.media_names + arguments.query_names)
+
+
+def _alike(lines: Sequence[Line], other: Sequence[Line]) -> bool:
+    return all(change.kind in ("same", "reworded") for change in diff(other, lines))

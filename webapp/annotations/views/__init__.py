@@ -1,0 +1,1 @@
+"""The workbench's pages. What they change, they change through the API."""
