@@ -4,8 +4,11 @@ import { clock } from "./dom.js";
 
 const split = (text) => text.split(",").map((part) => part.trim()).filter(Boolean);
 
+/** From "65.5" or "1:05.5". */
+export const secondsIn = (text) => text.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
+
 const READ = {
-  time: (text) => text.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0),
+  time: secondsIn,
   number: Number,
   choice: JSON.parse,
   list: split,

@@ -1,20 +1,13 @@
-// The form for running one tool by hand. The server makes its fields from the tool's schema.
+// The form for running one tool by hand.
 
 import { api } from "./api.js";
-import { readArguments, writeArguments } from "./arguments.js";
-import { $, $$, onClick, parse } from "./dom.js";
+import { readArguments } from "./arguments.js";
+import { $, $$, onClick } from "./dom.js";
 import { showFile } from "./files.js";
-import { player } from "./player.js";
-import { endSketch, startSketch } from "./sketch.js";
-
-const [form, tool, fields, problem] = ["#by-hand", "#tool", "#tool-fields", "#tool-problem"].map($);
+import { endSketch } from "./sketch.js";
+import { fields, form, say, setUpFields, tool } from "./tool_form.js";
 
 const fileList = () => $$(".file:not([data-state=refused], [data-state=failed])").map(({ dataset }) => dataset.file).join();
-
-function say(message) {
-  problem.textContent = message;
-  problem.hidden = !message;
-}
 
 function showMode(byHand) {
   [form.hidden, $("#ask").hidden] = [!byHand, byHand];
@@ -23,27 +16,12 @@ function showMode(byHand) {
 }
 
 export function setUpToolForm(caseId, currentRun, onStarted) {
-  let [busy, latest, listed, awaited] = [false, 0, null, {}];
+  const loader = setUpFields(`/cases/${caseId}/tools`);
+  let [busy, listed] = [false, null];
 
-  /** Without `input`, the same tool's fields are made anew, and keep what they hold. */
-  async function loadFields(input) {
-    const request = ++latest;
+  function loadFields(input) {
     listed = fileList();
-    if (input) [awaited, fields.inert] = [{ media: player.file?.name, ...input }, true];
-    endSketch();
-    try {
-      const response = await fetch(`/cases/${caseId}/tools/${encodeURIComponent(tool.value)}/`, { redirect: "error" });
-      if (!response.ok) throw new Error();
-      const html = await response.text();
-      if (request !== latest) return;
-      const held = fields.inert ? awaited : readArguments(form);
-      fields.replaceChildren(...parse(html));
-      writeArguments(form, held);
-      fields.inert = false;
-      say("");
-    } catch {
-      if (request === latest) say("This tool's form could not be fetched. Reload the page.");
-    }
+    loader.load(input);
   }
 
   async function run() {
@@ -69,10 +47,6 @@ export function setUpToolForm(caseId, currentRun, onStarted) {
     busy = false;
   });
   form.addEventListener("keydown", (event) => event.key === "Escape" && event.target.blur());
-  tool.addEventListener("change", () => {
-    const { media, start_s, end_s, query } = readArguments(form);
-    loadFields({ ...(media && { media }), start_s, end_s, query });
-  });
   new MutationObserver(() => !form.hidden && listed !== fileList() && loadFields()).observe($("#files"), { childList: true });
   onClick("#ask-mode", () => {
     showMode(false);
@@ -88,14 +62,5 @@ export function setUpToolForm(caseId, currentRun, onStarted) {
     tool.value = call.tool;
     showMode(true);
     loadFields(call.input);
-  });
-  onClick("[data-playhead]", ({ dataset }) => writeArguments(form, { [dataset.playhead]: player.time }));
-  onClick("[data-draw]", (button) => {
-    button.ariaPressed = String(button.ariaPressed !== "true");
-    if (button.ariaPressed === "false") return endSketch();
-    startSketch((box) => {
-      writeArguments(form, { [button.dataset.draw]: box, media: player.file.name, start_s: player.time });
-      button.ariaPressed = "false";
-    });
   });
 }
