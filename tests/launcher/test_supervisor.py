@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from webapp.launcher.command import Command
-from webapp.launcher.errors import LaunchError
+from webapp.launcher.errors import LaunchError, Stopped
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.processes import ProcessRecord, is_alive
 from webapp.launcher.supervisor import MAX_RESTARTS, Supervisor
@@ -59,6 +59,26 @@ def test_child_that_keeps_dying_is_restarted_and_then_given_up(tmp_path: Path) -
             supervisor.keep_running(said.append)
     assert len(said) == MAX_RESTARTS
     assert (tmp_path / "runs").read_text().count("run") == MAX_RESTARTS + 1
+
+
+def test_child_on_demand_runs_only_when_wanted_and_is_never_given_up(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr("webapp.launcher.supervisor.ON_DEMAND_PAUSE_S", 0)
+    said: list[str] = []
+
+    def is_wanted() -> bool:
+        if len(said) > MAX_RESTARTS + 1:
+            raise Stopped
+        return True
+
+    with Supervisor(tmp_path) as supervisor:
+        supervisor.start(shell("web", "sleep 600", tmp_path))
+        supervisor.on_demand(shell("idle", "touch idle", tmp_path), lambda: False)
+        supervisor.on_demand(shell("watch", "exit 1", tmp_path), is_wanted)
+        with pytest.raises(Stopped):
+            supervisor.keep_running(said.append)
+    assert not (tmp_path / "idle").exists()
 
 
 def test_stranger_that_got_a_recorded_id_is_left_alone(tmp_path: Path) -> None:

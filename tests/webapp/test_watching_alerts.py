@@ -3,20 +3,26 @@
 import base64
 import hmac
 import json
+import os
 import time
 from collections.abc import Iterator
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 
 import pytest
+from asgiref.sync import async_to_sync, sync_to_async
 from django.utils import timezone
 
 from tests.streams import serving
 from tests.webapp.cameras import ADDRESS, add, seen
 from tests.webapp.people import Person, work
-from tool_runtime.live.reports import Status
+from tests.webapp.test_asgi import CLOSED, Connection
+from tool_runtime.live.reports import Judged, Status
+from tool_runtime.media.source import sha256_of
 from webapp.incidents.models import Case, Job
 from webapp.watching import alerts, faults, tasks, webhooks
+from webapp.watching.changes import announce
 from webapp.watching.models import Alert, Delivery, Excerpt, Source
 
 WELL = Status(is_ready=True)
@@ -161,3 +167,45 @@ def test_webhook_follows_no_redirect_and_is_retried_until_given_up(secret: str, 
         webhooks.deliver_those_due()
     assert [path for path, _, _ in Receiver.calls] == ["/h00k"] * (1 + len(webhooks.PAUSES_S))
     assert b"The webhook failed: it answered 500" in admin.get("/live/").content
+
+
+def test_socket_brings_alerts_to_their_recipients_until_they_sign_out(
+    source: Source, analyst: Person, outsider: Person
+) -> None:
+    async def opened(person: Person, origin: str = "http://testserver") -> tuple[Connection, str]:
+        socket = Connection(
+            "websocket",
+            "/ws/alerts/",
+            {"cookie": f"vto_session={person.cookies['vto_session'].value}", "origin": origin},
+        )
+        await socket.send("websocket.connect")
+        return socket, (await socket.hear())["type"]
+
+    async def listen() -> None:
+        assert (await opened(analyst, "http://127.0.0.1:8557"))[1] == "websocket.close"
+        socket, _ = await opened(analyst)
+        assert "Fire" not in (await socket.hear())["text"]
+        await sync_to_async(alerts.sighted)(source, seen())
+        while "Fire: Yard" not in (await socket.hear())["text"]:
+            pass
+        assert "Yard" not in (await (await opened(outsider))[0].hear())["text"]
+        await sync_to_async(analyst.logout)()
+        await sync_to_async(announce)()
+        while (heard := await socket.hear())["type"] == "websocket.send":
+            pass
+        assert heard == CLOSED
+
+    async_to_sync(listen)()
+
+
+def test_folders_file_is_in_the_case_and_investigated_though_the_watcher_died_after_the_alert(
+    admin: Person, tmp_path: Path, fire: bytes
+) -> None:
+    source = add(admin, address=str(tmp_path), question="Is there a fire?")
+    (path := tmp_path.resolve() / os.fsdecode(b"gate \xff.mp4")).write_bytes(fire)
+    alerts.file_judged(source, Judged(path, "signature", sha256_of(path), [seen(), seen("weapon")]))
+    tasks.tick()
+    work("ingest", "agent")
+    run = Case.objects.get().runs.get()
+    assert (run.verdict, run.files.get().path.read_bytes()) == ("incident", fire)
+    assert "alert: fire, weapon" in admin.get(source.get_absolute_url()).text

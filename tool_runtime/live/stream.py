@@ -84,13 +84,13 @@ def connect(address: str) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
             if not (tracks := [t for t in video_tracks(container) if t.codec_context is not None and t.width]):
                 raise StreamError("it sends no picture that can be read")
             track = max(tracks, key=lambda each: each.width * each.height)
-            yield track, _chunks(container.demux(track))
+            yield track, chunks_of(container.demux(track))
     except av.FFmpegError as error:
         cause = next((CAUSES[kind] for kind in CAUSES if isinstance(error, kind)), None)
         raise StreamError(cause or f"the connection failed ({error.strerror})") from None
 
 
-def _chunks(packets: Iterator["av.Packet[VideoStream]"]) -> Iterator[Chunk]:
+def chunks_of(packets: Iterator["av.Packet[VideoStream]"]) -> Iterator[Chunk]:
     clock, started = Clock(), False
     for packet in packets:
         started |= packet.is_keyframe
