@@ -6,6 +6,7 @@ from celery import signals
 
 from analysis.policies.load import load_policy
 from tool_runtime.models.warm import warm_up
+from tool_runtime.search import queries
 from webapp import health
 from webapp.celery import app
 
@@ -18,6 +19,8 @@ def _warm(queue: str) -> None:
     elif queue == "agent":
         warm_up()
         load_policy(None).warm_up()
+    elif queue == "search":
+        queries.warm_up()
 
 
 def _worker_ready(**_: object) -> None:
