@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import Any, Literal, TypedDict
 
@@ -61,6 +62,7 @@ def messages(episode: Episode, brief: bool = False) -> list[Message]:
     return chat
 
 
+@cache
 def _tool_line(tool: Tool[Any]) -> str:
     extra = [
         name if field.is_required() else f"[{name}]"

@@ -16,6 +16,8 @@ class Case:
     references: dict[str, str]
     """The file that shows the person, the vehicle or the walk to look for."""
     looks: Looks
+    walk: Camera | None = None
+    """The camera that shows the walk, where that is no clip of its own."""
 
 
 def blank_look(name: str, duration_s: float) -> FirstLook:
@@ -30,9 +32,11 @@ def blank_look(name: str, duration_s: float) -> FirstLook:
 
 def case_for(intents: list[str], writer: Writer, least: int = 1) -> Case:
     rng = writer.rng
-    seen = cameras(max(least, rng.choices([1, 2, 3, 4, 5], [42, 33, 16, 6, 3])[0]), writer)
+    borrows = "gait" in intents and writer.chance(0.25)
+    seen = cameras(max(least, rng.choices([1, 2, 3, 4, 5], [42, 33, 16, 6, 3])[0]) + borrows, writer)
     shared_s = _length_s(writer)
     lengths = {camera.file: shared_s if writer.chance(0.6) else _length_s(writer) for camera in seen}
+    walk = seen.pop() if borrows else None
     if len(seen) == 1 and not {"gait", "moment", "browse", "person", "vehicle"} & {*intents} and writer.chance(0.14):
         stem = seen[0].file.rpartition(".")[0] if seen[0].places else writer.expand("{plain_picture}")
         seen = [Camera(writer.expand(stem + ".{picture_type}"), seen[0].places)]
@@ -41,13 +45,13 @@ def case_for(intents: list[str], writer: Writer, least: int = 1) -> Case:
     kinds = [kind for kind in REFERENCES if kind in intents]
     if kinds in (["person"], ["vehicle"]) and writer.chance(0.15):
         kinds = ["person", "vehicle"]
-    references: dict[str, str] = {}
-    for kind in kinds:
+    references = {"gait": walk.file} if walk else {}
+    for kind in [kind for kind in kinds if kind not in references]:
         stem = "{plain_picture}" if kinds in (["person"], ["vehicle"]) and writer.chance(0.3) else f"{{{kind}_file}}"
         references[kind] = writer.expand(stem + (".{video_type}" if kind == "gait" else ".{picture_type}"))
         lengths[references[kind]] = rng.choice([rng.randint(4, 40), shared_s]) if kind == "gait" else 0
     names = rng.sample(list(lengths), len(lengths))
-    return Case(seen, references, {name: blank_look(name, lengths[name]) for name in names})
+    return Case(seen, references, {name: blank_look(name, lengths[name]) for name in names}, walk)
 
 
 def _length_s(writer: Writer) -> float:

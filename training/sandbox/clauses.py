@@ -1,7 +1,7 @@
 """The words for one request, with its camera and time."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from training.sandbox.cameras import Camera, named, somewhere
 from training.sandbox.cases import REFERENCES, Case
@@ -48,6 +48,8 @@ def scope_in(case: Case, writer: Writer, only: Camera | None = None, timed: floa
             phrase = writer.expand("{spot}") if seen[0].places else f"in {somewhere(writer)}"
     if place:
         phrase = f"{writer.expand('(in|in|in|at|on)' if place.startswith('the') else '(in|on)')} {place}"
+    if (place or not phrase) and writer.chance(0.04):
+        phrase = f"{writer.expand('{spot}')} {phrase}".strip()
     files = tuple(name for name in case.looks if any(camera.file == name for camera in seen))
     shortest_s = min(case.looks[file].probe.duration_s for file in files)
     return Scope(files, place, stretch(shortest_s, writer) if shortest_s and writer.chance(timed) else None, phrase)
@@ -58,7 +60,7 @@ def request(intent: str, case: Case, writer: Writer, plain: bool = False) -> tup
     while True:
         line = topics([intent], writer) if f"{intent}_topic" in words() and writer.chance(0.14) else ""
         line = line or writer.line(f"requests/{intent}")
-        if not (plain and (line.startswith("~") or re.search(r"[.?!] ", line))):
+        if not (plain and re.search(r"^~|[.?!] |\{here", line)):
             return _bound(mistyped(line, writer.rng), intent, case, writer)
 
 
@@ -74,6 +76,8 @@ def _bound(line: str, intent: str, case: Case, writer: Writer) -> tuple[str, dic
     if intent in REFERENCES:
         file = case.references.get(intent)
         general = "{the_walk}" if intent == "gait" else "{the_photo}"
+        if intent == "gait" and case.walk:
+            general = named(case.walk, writer)
         line = line.replace("{ref}", file if file and writer.chance(0.4) else writer.expand(general))
         arguments = {"query": file} if file else {}
     for slot in ("plate", "part"):
@@ -89,6 +93,9 @@ def _bound(line: str, intent: str, case: Case, writer: Writer) -> tuple[str, dic
 def scoped(line: str, scope: Scope, writer: Writer, inside: bool = False) -> str:
     """The line with its camera and time: within the sentence, before it, or in a sentence of their own."""
     detached, line = line.startswith("~"), line.removeprefix("~")
+    if "{here}" in line:
+        line = line.replace("{here}", scope.place or writer.expand("{no_place}"))
+        scope = replace(scope, place="", phrase="") if scope.place else scope
     bare, roll = line.replace(" @", ""), writer.rng.random()
     if not scope.words:
         return bare

@@ -2,7 +2,7 @@
 
 In a line, `(a|b)` is a choice, `{name}` is a word from words.toml or a value that the caller binds, and `[...]` is
 the text that a search is given. `@` is where the camera and time go; without it they go last, and after a leading
-`~` they stay outside the sentence.
+`~` they stay outside the sentence. `{here}` is the camera as a noun.
 """
 
 import re

@@ -55,7 +55,7 @@ def one(writer: Writer) -> Question:
     line, arguments = request(intent, case, writer)
     if intent == "describe":
         arguments = {"text": line.removeprefix("~").replace(" @", "").rstrip("?.")}
-    if intent in HAZARDS and scope.place and writer.chance(0.12):  # a picture that has nothing to do with it
+    if intent in (*TOPICS, "open") and scope.place and writer.chance(0.1):  # a picture that has nothing to do with it
         other = case_for(["person"], writer)
         case = replace(case, looks={**{name: other.looks[name] for name in other.references.values()}, **case.looks})
     return Question(scoped(line, scope, writer), case, [Ask(intent, scope.files, scope.when, arguments)])
