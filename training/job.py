@@ -4,6 +4,7 @@
 bad input, and with `STOPPED` after SIGTERM or SIGINT, having written a checkpoint. Run again, it resumes.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -46,6 +47,21 @@ class Job(Section):
             raise InputError(f"{path}: {first_fault(error)}") from error
         except (OSError, UnicodeError) as error:
             raise InputError(f"{path}: it cannot be read: {error}") from error
+
+    @classmethod
+    def start(cls, folder: Path, options: Mapping[str, object]) -> None:
+        """Write `job.json` into the output folder of a new job."""
+        try:
+            job = cls.model_validate({"name": folder.name, "output": folder, **options})
+            job.resolved_recipe()
+            if job.progress_file.exists() and cls.read(folder / "job.json") != job:
+                raise InputError(f"{folder}: it holds a job with other settings. Give this one a folder of its own.")
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "job.json").write_text(job.model_dump_json(indent=2), encoding="utf-8")
+        except ValidationError as error:
+            raise InputError(first_fault(error)) from error
+        except OSError as error:
+            raise InputError(f"{folder}: it cannot be written: {error.strerror}") from error
 
     def resolved_recipe(self) -> Recipe:
         return load_recipe(self.recipe, self.settings)

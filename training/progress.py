@@ -1,5 +1,6 @@
 """What a job says of itself as it runs: one line of JSON for each step."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +28,10 @@ class Progress(BaseModel):
     seconds_left: float
     """Of this stage."""
     samples: list[Sample] = []
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} {value:.3g}" for name, value in self.values.items() if "/" not in name)
+        return f"{self.stage} {self.step}/{self.steps}: {values}; {timedelta(seconds=round(self.seconds_left))} left"
 
     def append_to(self, path: Path) -> None:
         with path.open("a") as lines:

@@ -1,5 +1,6 @@
 """Policies' folders with random weights, built from configs around a real tokenizer."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from transformers import (
 )
 
 from analysis.policies.card import Card
+from analysis.prompts import messages
+from training import sandbox
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SIZES = {
@@ -37,9 +40,9 @@ VISION_TEMPLATE = (
 )
 
 
-def tiny_llama(folder: Path, context_tokens: int = 4096) -> Path:
+def tiny_llama(folder: Path, context_tokens: int = 4096, small: bool = False) -> Path:
     torch.manual_seed(0)
-    tokenizer = AutoTokenizer.from_pretrained(TOKENIZER)
+    tokenizer = _tokenizer(small)
     config = LlamaConfig(vocab_size=len(tokenizer), max_position_embeddings=context_tokens, **SIZES)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -54,9 +57,9 @@ def tiny_adapter(folder: Path, base: Path, seed: int = 0) -> Path:
     return folder
 
 
-def tiny_qwen3_vl(folder: Path) -> Path:
+def tiny_qwen3_vl(folder: Path, small: bool = False) -> Path:
     torch.manual_seed(0)
-    tokenizer: Any = AutoTokenizer.from_pretrained(TOKENIZER)
+    tokenizer = _tokenizer(small)
     tokenizer.add_tokens(VISION_MARKERS, special_tokens=True)
     start, image, end, video = tokenizer.convert_tokens_to_ids(VISION_MARKERS)
     rope = {"rope_type": "default", "rope_theta": 10000, "mrope_section": [4, 2, 2], "mrope_interleaved": True}
@@ -74,3 +77,13 @@ def tiny_qwen3_vl(folder: Path) -> Path:
     processor = Qwen3VLProcessor(pictures, tokenizer, Qwen3VLVideoProcessor(), chat_template=VISION_TEMPLATE)
     processor.save_pretrained(folder)
     return folder
+
+
+def _tokenizer(small: bool) -> Any:
+    """The real vocabulary is nearly all of a tiny model's work, so tests that train take a small one."""
+    tokenizer = AutoTokenizer.from_pretrained(TOKENIZER)
+    if not small:
+        return tokenizer
+    episodes = [replace(task.episode, steps=task.demonstration) for task in sandbox.tasks("train", 100)]
+    texts = [f"{turn['role']}\n{turn['content']}" for episode in episodes for turn in messages(episode, brief=True)]
+    return tokenizer.train_new_from_iterator(texts, 1200, show_progress=False)

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-from training.grading import grade
 
 from analysis.records import Decision
 from tests import footage
@@ -12,6 +11,7 @@ from tool_runtime.results import Hint
 from training.datasets import tasks_of
 from training.datasets.lines import line_of
 from training.datasets.tasks import task_of
+from training.grading import grade
 from training.trajectories import Source, Trajectory
 
 

@@ -1,0 +1,100 @@
+"""Load a policy's weights to train them, and write them out again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from huggingface_hub import hf_hub_download
+from peft import LoraConfig, PeftModel, get_peft_model
+from peft.tuners.lora import LoraLayer
+from safetensors.torch import load_file, save_file
+from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
+
+from analysis.policies.card import Card
+from analysis.policies.chat import Chat
+from tool_runtime.errors import InputError
+from training.recipe import Model
+
+ADAPTER = "adapter_model.safetensors"
+LAYERS = r"(?!.*visual).*\.(q|k|v|o|gate|up|down)_proj"
+"""Every linear layer of the language model. A vision tower stays as it is."""
+
+
+def has_bf16() -> bool:
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+
+
+@dataclass(frozen=True)
+class Weights:
+    base: str
+    """A hub name or a folder."""
+    revision: str | None
+    adapter: Path | None
+    brief: bool
+    pictures: bool
+
+    @classmethod
+    def untrained(cls, model: Model) -> Self:
+        """A hub name is pinned to the revision that it has now."""
+        if Path(model.base, "config.json").is_file():
+            return cls(str(Path(model.base).resolve()), None, None, model.brief, model.pictures)
+        try:
+            revision = Path(hf_hub_download(model.base, "config.json", revision=model.revision)).parent.name
+        except (OSError, ValueError) as error:
+            raise InputError(f"the model {model.base} cannot be loaded: {str(error).splitlines()[0]}") from error
+        return cls(model.base, revision, None, model.brief, model.pictures)
+
+    @classmethod
+    def of_policy(cls, folder: Path) -> Self:
+        card = Card.read(folder)
+        if not (folder / (ADAPTER if card.base else "config.json")).is_file():
+            raise InputError(f"{folder}: this is not a policy's folder")
+        adapter = folder if card.base else None
+        return cls(card.base or str(folder.resolve()), card.revision, adapter, card.brief, card.pictures)
+
+    def chat(self) -> Chat:
+        return Chat.load(self.base, self.revision, self.brief, self.pictures)
+
+    def load(self, dtype: torch.dtype) -> Any:
+        loader: Any = AutoModelForImageTextToText if self.pictures else AutoModelForCausalLM
+        model = loader.from_pretrained(self.base, revision=self.revision, dtype=dtype, use_safetensors=True)
+        return PeftModel.from_pretrained(model, self.adapter, is_trainable=True) if self.adapter else model
+
+    def with_lora(self, settings: Model) -> Any:
+        """The adapter goes on learning where there is one. Only it needs single precision."""
+        model = self.load(torch.bfloat16 if has_bf16() else torch.float32)
+        if self.adapter:
+            return model
+        lora = LoraConfig(
+            task_type="CAUSAL_LM",
+            r=settings.lora_rank,
+            lora_alpha=settings.lora_alpha,
+            lora_dropout=settings.lora_dropout,
+            target_modules=LAYERS,
+        )
+        return get_peft_model(model, lora)
+
+
+def halve(folder: Path) -> None:
+    """Store an adapter in float16. bfloat16 would round away most of what a short GRPO stage learnt."""
+    tensors = {name: tensor.half() for name, tensor in load_file(folder / ADAPTER).items()}
+    save_file(tensors, folder / ADAPTER, metadata={"format": "pt"})
+
+
+@contextmanager
+def merged(model: Any) -> Iterator[None]:
+    """Fold the adapter in while sampling, which halves the work. Subtracting it again would leave rounding errors."""
+    weights = [layer.get_base_layer().weight for layer in model.modules() if isinstance(layer, LoraLayer)]
+    originals = [weight.detach().clone() for weight in weights]
+    model.merge_adapter()
+    try:
+        yield
+    finally:
+        model.unmerge_adapter()
+        for weight, original in zip(weights, originals, strict=True):
+            weight.data.copy_(original)
