@@ -14,7 +14,8 @@ SLIVER_S = 0.1
 """What rounding a time can leave over."""
 CHOOSE_A_FRAME = ("zoom", "enhance", "describe")
 """These owe one picture from their span, not a search of it."""
-FILLERS = {"a", "an", "the", "any", "anyone", "anybody", "someone", "somebody", "person"}
+FILLERS = {"a", "an", "the", "any", "anyone", "anybody", "someone", "somebody", "person", "is", "are", "who"}
+ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 
 
 def checks_of(step: Step, looks: Looks) -> list[Check]:
@@ -67,12 +68,15 @@ def remainder(span: Span, done: Iterable[Span]) -> list[Span]:
 
 
 def _gist(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold())) - FILLERS
+    """The words that matter, less their endings, so that "climbs fences" is "anyone climbing the fence"."""
+    return {ENDING.sub("", word) for word in re.findall(r"\w+", text.casefold()) if word not in FILLERS}
 
 
 def _seeks_the_same(made: Check, wanted: Check) -> bool:
     """A search for a knife does not rule out a gun. Nor does a red jacket rule out a blue one."""
     if wanted.tool == "detect_anomaly" and not wanted.arguments:  # its text only adds to what it looks for
+        return True
+    if wanted.tool == "describe":  # it rules nothing out
         return True
     if made.arguments.keys() != wanted.arguments.keys():
         return False

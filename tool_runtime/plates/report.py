@@ -18,7 +18,7 @@ MOST_NOTED = 20
 
 
 def evidence_of(footage: Footage, searched_s: Iterable[float], plates: Sequence[Plate], asked: str | None) -> Evidence:
-    scored = sorted(((plate, score_of(plate, asked)) for plate in plates), key=lambda pair: -pair[1])
+    scored = sorted(((plate, _score(plate, asked)) for plate in plates), key=lambda pair: -pair[1])
     timeline = dict.fromkeys(searched_s, 0.0)
     for plate, score in reversed(scored):
         timeline |= {sighting.at_s: score for sighting in plate.sightings}
@@ -48,7 +48,7 @@ def _note(heading: str, texts: Iterable[str]) -> list[str]:
     return [f"{heading}: {', '.join(texts[:MOST_NOTED])}{more}."] if texts else []
 
 
-def score_of(plate: Plate, asked: str | None) -> float:
+def _score(plate: Plate, asked: str | None) -> float:
     if asked is None:
         return plate.score
     match = match_of(asked, plate.verdict.text)

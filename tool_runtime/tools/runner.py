@@ -52,13 +52,13 @@ def call_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Se
             raise InputError(f"There is no file named {media!r}. The files are: {', '.join(library)}.")
         if not tool.takes_folders and library[media].path.is_dir():
             raise MediaError(media, "this is a folder, not a file")
-    chained = _chained(arguments, earlier)
+    chained = chained_results(arguments, earlier)
     models = {role: model_id(role) for role in tool.roles}
 
     def compute() -> ToolResult:
         results = [_on_file(tool, arguments, library[media], library, chained) for media in arguments.media_names]
         others = {role: model for result in results for role, model in result.models.items()}
-        return _joined(tool, results).model_copy(update={"models": models | others})
+        return joined_result(tool, results).model_copy(update={"models": models | others})
 
     contents = [library[media].sha256 for media in named]
     key = (name, arguments, contents, chained, models, tool.settings and tool.settings(), shortcuts(), _code_digest())
@@ -76,7 +76,7 @@ def parse_call(name: str, given: Mapping[str, Any]) -> tuple[Tool[Any], Argument
         raise InputError(f"{name} cannot take these arguments. {'; '.join(faults)}.") from error
 
 
-def _chained(arguments: Arguments, earlier: Sequence[ToolResult]) -> list[ToolResult]:
+def chained_results(arguments: Arguments, earlier: Sequence[ToolResult]) -> list[ToolResult]:
     values = arguments.model_dump(exclude={"media", "query", "text"}).values()
     numbers = [int(match[1]) for value in values if isinstance(value, str) and (match := STEP.fullmatch(value))]
     if missing := [number for number in numbers if not 1 <= number <= len(earlier)]:
@@ -133,7 +133,7 @@ def _cited(found: Finding, tool: Tool[Any], gaps: Sequence[Span]) -> Finding:
     return found.model_copy(update={"hazard": found.hazard or tool.hazard, "start_s": start_s, "end_s": end_s})
 
 
-def _joined(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
+def joined_result(tool: Tool[Any], results: Sequence[ToolResult]) -> ToolResult:
     findings = [finding for result in results for finding in result.findings]
     if len(results) > 1 and not tool.hazard:
         findings.sort(key=lambda finding: (finding.count or 0, finding.score), reverse=True)

@@ -11,7 +11,7 @@ from tool_runtime.errors import InputError
 from tool_runtime.results import Finding, ToolResult
 from tool_runtime.spans import overlap, subtract
 from tool_runtime.tools.base import Arguments, Evidence, Tool
-from tool_runtime.tools.runner import _chained, _joined, parse_call
+from tool_runtime.tools.runner import chained_results, joined_result, parse_call
 from training.sandbox.sights import View, sight
 
 
@@ -33,10 +33,10 @@ class World:
             for name in arguments.media_names + arguments.query_names:
                 if name not in self.looks:
                     raise InputError(f"There is no file named {name!r}. The files are: {', '.join(self.looks)}.")
-            _chained(arguments, earlier)
+            chained_results(arguments, earlier)
             if tool.name in self.failures:
                 raise InputError(self.failures[tool.name])
-            return _joined(tool, [self._on_file(tool, arguments, name) for name in arguments.media_names])
+            return joined_result(tool, [self._on_file(tool, arguments, name) for name in arguments.media_names])
         except InputError as error:
             return ToolResult(tool=call.tool, status="failed", summary=str(error))
 
