@@ -3,6 +3,7 @@
 import subprocess
 import threading
 import traceback
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,7 +37,7 @@ def _impatient(monkeypatch: pytest.MonkeyPatch) -> None:
 
 
 def refusal(address: str) -> pytest.ExceptionInfo[StreamError]:
-    with pytest.raises(StreamError) as caught, connect(address):
+    with pytest.raises(StreamError) as caught, connect(address, deque()):
         pass
     return caught
 

@@ -40,7 +40,7 @@ def test_long_segments_are_not_taken_for_silence() -> None:
     assert pulse.why_dead(60) == "no footage is arriving"
 
 
-def test_stale_playlist_does_not_revive_a_dead_camera() -> None:
+def test_one_burst_does_not_revive_a_dead_camera() -> None:
     pulse = Pulse(0)
     pulse.broke("it does not answer")
     assert pulse.why_dead(10)

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -26,7 +28,9 @@ def encoded(path: Path, options: str, source: str = "testsrc2") -> Iterator[tupl
     subprocess.run(["ffmpeg", *command.split(), path], check=True)
     with av.open(path) as container:
         start = time.time() - SECONDS
-        chunks = [replace(chunk, arrived=start + chunk.decode_s) for chunk in chunks_of(container.demux(video=0))]
+        chunks = [
+            replace(chunk, arrived=start + chunk.decode_s) for chunk in chunks_of(container.demux(video=0), deque())
+        ]
         yield container.streams.video[0], chunks
 
 
@@ -69,6 +73,15 @@ def test_held_footage_outlives_a_crash_and_the_pruning(tmp_path: Path, monkeypat
     assert not list(folder.iterdir())
     ((_, clip),) = ring.clips_of(ring.segments_in(held), tmp_path)
     assert 4 * RATE < len(pictures(clip)) < 8 * RATE
+
+
+def test_footage_that_a_playlist_offers_again_is_not_new(tmp_path: Path) -> None:
+    known, counts = deque(), []
+    list(encoded(tmp_path / "a.ts", "-c:v libx264 -bf 0"))
+    for packets in (4 * RATE, None, None):
+        with av.open(tmp_path / "a.ts") as container:
+            counts.append(len(list(chunks_of(islice(container.demux(video=0), packets), known))))
+    assert counts == [4 * RATE, (SECONDS - 4) * RATE, 0]
 
 
 def sampled_s(track: VideoStream, chunks: list[Chunk], is_quiet: bool) -> list[float]:

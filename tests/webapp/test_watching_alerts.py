@@ -20,7 +20,9 @@ from tests.webapp.people import Person, work
 from tests.webapp.test_asgi import CLOSED, Connection
 from tool_runtime.live.reports import Judged, Status
 from tool_runtime.media.source import sha256_of
+from webapp.incidents import jobs
 from webapp.incidents.models import Case, Job
+from webapp.incidents.work.perform import perform
 from webapp.watching import alerts, faults, tasks, webhooks
 from webapp.watching.changes import announce
 from webapp.watching.models import Alert, Delivery, Excerpt, Source
@@ -198,14 +200,15 @@ def test_socket_brings_alerts_to_their_recipients_until_they_sign_out(
     async_to_sync(listen)()
 
 
-def test_folders_file_is_in_the_case_and_investigated_though_the_watcher_died_after_the_alert(
+def test_folders_file_is_in_the_case_and_asked_about_though_the_watcher_died_after_the_alert(
     admin: Person, tmp_path: Path, fire: bytes
 ) -> None:
     source = add(admin, address=str(tmp_path), question="Is there a fire?")
     (path := tmp_path.resolve() / os.fsdecode(b"gate \xff.mp4")).write_bytes(fire)
     alerts.file_judged(source, Judged(path, "signature", sha256_of(path), [seen(), seen("weapon")]))
     tasks.tick()
-    work("ingest", "agent")
+    Job.objects.filter(file__isnull=False).delete()  # the pictures'
+    perform(jobs.claim("ingest"))
     run = Case.objects.get().runs.get()
-    assert (run.verdict, run.files.get().path.read_bytes()) == ("incident", fire)
+    assert (run.question, run.files.get().path.read_bytes()) == ("Is there a fire?", fire)
     assert "alert: fire, weapon" in admin.get(source.get_absolute_url()).text

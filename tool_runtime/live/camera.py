@@ -12,12 +12,13 @@ from tool_runtime.live.picture import PictureCheck
 from tool_runtime.live.reports import Fault, Seen, Sighting, Status
 from tool_runtime.live.ring import Recorder
 from tool_runtime.live.sampler import Sampler
-from tool_runtime.live.stream import Chunk, StreamError, connect, is_segmented
+from tool_runtime.live.stream import Chunk, KeyFrames, StreamError, connect, is_segmented
 from tool_runtime.live.watch import Post, Watch, jpeg_of
 from tool_runtime.media.upright import Rgb
 
 FIRST_PAUSE_S = 0.5
 LONGEST_PAUSE_S = 10.0
+KNOWN_KEY_FRAMES = 60
 POLL_S = 0.05
 DROP_AFTER_S = 15.0
 UNDECODED_S = 60.0
@@ -35,6 +36,7 @@ class Camera(Watch):
     def __init__(self, address: str, post: Post) -> None:
         super().__init__(post)
         self._address = address
+        self._known: KeyFrames = deque(maxlen=KNOWN_KEY_FRAMES)
         self._backlog: deque[_Queued] = deque()
         self._pulse, self._strain = Pulse(time.monotonic()), Strain()
         self._picture_faults: dict[Fault, str] = {}
@@ -83,7 +85,10 @@ class Camera(Watch):
             self.stopped.wait(pause_s)
 
     def _receive_once(self) -> None:
-        with connect(self._address) as (track, chunks), closing(Recorder(self.post.folder, track)) as recorder:
+        with (
+            connect(self._address, self._known) as (track, chunks),
+            closing(Recorder(self.post.folder, track)) as recorder,
+        ):
             sampler, is_whole = Sampler(track, is_segmented(self._address)), True
             for chunk in chunks:
                 if self.stopped.is_set():
@@ -139,8 +144,7 @@ class Camera(Watch):
             self._is_ready, self._unsampled_since, self.failure = True, None, ""
             if abs(at_s - self._shown_s) >= SHOW_EVERY_S:
                 self._shown_s = at_s
-                with suppress(OSError):
-                    self.post.show(rgb)
+                self.post.show(rgb)
 
     def _tell(self, sightings: list[Sighting], at_s: float, arrived: float, rgb: Rgb) -> None:
         for sighting in sightings:

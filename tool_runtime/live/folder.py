@@ -1,5 +1,6 @@
 """Watch a folder: judge each file once, when it is complete."""
 
+import logging
 import os
 import stat
 import time
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from tool_runtime.errors import InputError, MediaError
+from tool_runtime.errors import InputError, MediaError, ModelError
 from tool_runtime.live.recording import judge_recording
 from tool_runtime.live.reports import Fault, Judged, Status
 from tool_runtime.live.watch import Post, Watch
@@ -25,6 +26,7 @@ OVERLOADED_S = 600.0
 MOST_FILES = 50_000
 UNFINISHED = (".part", ".partial", ".filepart", ".tmp", ".temp", ".crdownload", ".download", "~")
 SIDECARS = (".txt", ".log", ".json", ".xml", ".ini", ".db", ".idx", ".csv", ".srt", ".md5", ".sha256", ".m3u8", ".lock")
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -137,3 +139,8 @@ class Folder(Watch):
                 file.patience_s = UNREADABLE_STILL_S
                 return None
             return replace(judged, fault=error.cause if isinstance(error, MediaError) else "it may not be read")
+        except (FileNotFoundError, InputError, ModelError):
+            raise
+        except Exception as error:  # or one odd file would hold up all that are older
+            logger.exception("A file of a watched folder could not be judged")
+            return replace(judged, sha256="", fault=f"the watcher met a fault ({type(error).__name__}); see its log")

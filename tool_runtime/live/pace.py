@@ -6,7 +6,7 @@ BROKEN_PATIENCE_S = 3.0
 SILENT_PATIENCE_S = 6.0
 FIRST_PATIENCE_S = 30.0
 PROOF_S = 3.0
-"""A dead camera's playlist still lists its last segments, so it is alive again only once footage keeps coming."""
+"""A camera is alive again only once footage keeps coming, and not for one burst of it."""
 LATE_S = 4.0
 HOLE_S = 4.0
 STRAIN_SHOWN_S = 15.0

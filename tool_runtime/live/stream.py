@@ -1,6 +1,7 @@
 """One connection to an RTSP or HLS camera, as packets on a clock that only goes forward."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -45,6 +46,9 @@ CAUSES: dict[type[Exception], str] = {
     ConnectionRefusedError: "it refuses the connection",
 }
 
+KeyFrames = deque[tuple[int | None, int]]
+"""The stamps and sizes of the latest. A playlist offers its last segments again and again, also after a camera dies."""
+
 
 class StreamError(Exception):
     """Its message never holds the address, as ffmpeg's own errors do."""
@@ -67,8 +71,8 @@ def is_segmented(address: str) -> bool:
 
 
 @contextmanager
-def connect(address: str) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
-    """The largest video track and its chunks, from its first key frame on."""
+def connect(address: str, known: KeyFrames) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
+    """The largest video track and its chunks, from the first key frame that no earlier connection brought."""
     form = FORMATS[urlsplit(address).scheme]
     try:
         with av.open(
@@ -84,16 +88,18 @@ def connect(address: str) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
             if not (tracks := [t for t in video_tracks(container) if t.codec_context is not None and t.width]):
                 raise StreamError("it sends no picture that can be read")
             track = max(tracks, key=lambda each: each.width * each.height)
-            yield track, chunks_of(container.demux(track))
+            yield track, chunks_of(container.demux(track), known)
     except av.FFmpegError as error:
         cause = next((CAUSES[kind] for kind in CAUSES if isinstance(error, kind)), None)
         raise StreamError(cause or f"the connection failed ({error.strerror})") from None
 
 
-def chunks_of(packets: Iterator["av.Packet[VideoStream]"]) -> Iterator[Chunk]:
+def chunks_of(packets: Iterator["av.Packet[VideoStream]"], known: KeyFrames) -> Iterator[Chunk]:
     clock, started = Clock(), False
     for packet in packets:
-        started |= packet.is_keyframe
+        if packet.is_keyframe and (started or (packet.pts, packet.size) not in known):
+            known.append((packet.pts, packet.size))
+            started = True
         if started and packet.size:
             pts_s, dts_s = (None if at is None else float(at * packet.time_base) for at in (packet.pts, packet.dts))
             yield Chunk(bytes(packet), *clock.place(pts_s, dts_s), packet.is_keyframe, time.time())

@@ -8,7 +8,7 @@ from tool_runtime.live.reports import Sighting
 from tool_runtime.media.upright import Rgb
 from tool_runtime.models.detector import detector
 from tool_runtime.models.embedder import embedder
-from tool_runtime.vision.objects import DESCRIBED_MARGIN, NEVER_ANNOTATED, SURE_CONFIDENCE
+from tool_runtime.vision.objects import DESCRIBED_MARGIN, SURE_CONFIDENCE
 from tool_runtime.vision.phrases import exact_labels, wider_labels
 from tool_runtime.vision.prompts import logits
 from tool_runtime.vision.regions import crop
@@ -18,7 +18,7 @@ MOST_CLOSE_UPS = 4
 
 def labels_for(phrase: str) -> tuple[str, ...]:
     """Empty where the detector knows no such thing."""
-    known = [label for label in detector().labels if label not in NEVER_ANNOTATED]
+    known = detector().labels
     return exact_labels(phrase, known) or wider_labels(phrase, known)
 
 

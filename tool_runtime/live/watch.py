@@ -4,6 +4,7 @@ import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -34,7 +35,7 @@ class Post:
         return self.hours is None or self.hours.include(datetime.fromtimestamp(at, UTC))
 
     def show(self, rgb: Rgb) -> None:
-        with replacing(self.folder / "latest.jpg") as scratch:
+        with suppress(OSError), replacing(self.folder / "latest.jpg") as scratch:
             scratch.write_bytes(jpeg_of(rgb))
 
 

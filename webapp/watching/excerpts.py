@@ -56,6 +56,11 @@ def queue_those_due() -> None:
                 jobs.enqueue_for("watching.collect", excerpt.pk, "ingest", excerpt.case_id)
 
 
+def held_for(case: Case, **_: object) -> list[Path]:
+    """What goes when the case is deleted."""
+    return [excerpt.held for excerpt in case.excerpts.all()]
+
+
 def sweep() -> None:
     """Rings age even when nothing writes to them, and nothing outlasts its camera or its case."""
     rings = {source.ring for source in Source.objects.all()}

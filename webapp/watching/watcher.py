@@ -67,10 +67,6 @@ class Watcher:
                 Source.objects.filter(pk=source.pk, question=source.question).update(reading=reading)
         excerpts.queue_those_due()
 
-    def stop(self) -> None:
-        for _, watch in self._watches.values():
-            watch.stop()
-
     def _status_of(self, source: Source) -> Status:
         if source.pk not in self._watches:
             try:
@@ -100,16 +96,27 @@ class Watcher:
         return Folder(Path(source.place), post, taken.keys(), set(taken.values()))
 
     def _store(self, source_id: UUID, report: Seen | Judged) -> None:
-        """Any other fault ends the process, which shows on every page, and it is started again."""
+        """Only a lost database is worth waiting for. Any other fault must not stop the other sources' alerts."""
         with suppress(Source.DoesNotExist):
             source = Source.objects.get(pk=source_id)
-            if isinstance(report, Seen):
-                alerts.sighted(source, report)
-                return
-            if report.fault:
+            try:
+                _store(source, report)
+            except (OperationalError, InterfaceError, Source.DoesNotExist):
+                raise
+            except Exception:
+                logger.exception("What a watch reported could not be stored")
                 with alerts.holding(source):
-                    faults.unreadable(source, excerpts.name_of(report.path), report.fault)
-            alerts.file_judged(source, report)
+                    faults.begin(source, "broken", "something that it saw could not be stored; see the watcher's log")
+
+
+def _store(source: Source, report: Seen | Judged) -> None:
+    if isinstance(report, Seen):
+        alerts.sighted(source, report)
+        return
+    if report.fault:
+        with alerts.holding(source):
+            faults.unreadable(source, excerpts.name_of(report.path), report.fault)
+    alerts.file_judged(source, report)
 
 
 def _deliver(is_wanted: Callable[[], bool]) -> None:
