@@ -9,11 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from analysis.agenda import agenda
+from analysis.agenda import hints_and_leads, open_leads
 from analysis.coverage import untried
 from analysis.episode import Episode
 from analysis.records import Decision
-from analysis.request import HAZARD_TOOLS, Check, Request
+from analysis.request import HAZARD_TOOLS
 from analysis.wording import plain
 from training.judge.base import JudgeScores
 
@@ -57,7 +57,7 @@ class SmallJudge:
         about = {(text, topic): odds[_prompt(text, topic)] - odds[_prompt(BLANK, topic)] for text, topic in asked}
         if not all(map(math.isfinite, about.values())):
             return [None] * len(episodes)
-        return [_scores(replace(episode, request=Request()), about) for episode in episodes]
+        return [_scores(episode, about) for episode in episodes]
 
 
 def _prompt(text: str, topic: str) -> str:
@@ -84,13 +84,12 @@ def _scores(episode: Episode, about: Mapping[tuple[str, str], float]) -> JudgeSc
         logic.append(sound * (1 + math.tanh(about[step.thought, topic] / 2)) / 2)
         relevance.append(sound and max(_follows_up(index, episode), _asked_for(step.tool, episode, fit)))
         covered |= {topic} if sound else set()
-    owed = agenda(episode)
-    followed = 1 - len(_open(episode)) / len(owed) if owed else 1
+    followed = [not untried(check, episode.steps, episode.looks) for check in hints_and_leads(episode)]
     answered = math.fsum(fit[topic] for topic in covered or {NO_TOOL}) / math.fsum(fit.values())
     return JudgeScores(
         logic=fmean(logic or [fit[NO_TOOL]]),
         relevance=fmean(relevance or [fit[NO_TOOL]]),
-        completeness=answered * followed,
+        completeness=answered * fmean(followed or [1]),
     )
 
 
@@ -104,8 +103,4 @@ def _follows_up(index: int, episode: Episode) -> bool:
     """Whether a step takes up a hint or lead that was open, or a later step builds on it."""
     feeds = any(f"step {index + 1}" in later.input.values() for later in episode.steps[index + 1 :])
     before = replace(episode, steps=episode.steps[:index])
-    return feeds or any(check.tool == episode.steps[index].tool for check in _open(before))
-
-
-def _open(episode: Episode) -> list[Check]:
-    return [check for check in agenda(episode) if untried(check, episode.steps, episode.looks)]
+    return feeds or any(check.tool == episode.steps[index].tool for check in open_leads(before))
