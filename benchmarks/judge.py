@@ -1,4 +1,4 @@
-"""How often a judge ranks the reference above spoilt trajectories: python -m benchmarks.judge [JUDGE] [SPLIT] [TASKS]"""
+"""How often a judge prefers the reference to a spoilt one: python -m benchmarks.judge [JUDGE] [SPLIT] [TASKS]"""
 
 import sys
 import time

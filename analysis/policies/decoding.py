@@ -1,6 +1,6 @@
 """Greedy decoding under the grammar, in as few passes of the model as will give the same turn.
 
-A pass over a dozen tokens costs little more than a pass over one. So each carries the tokens that the grammar forces
+A pass over several tokens costs little more than a pass over one. So each carries the tokens that the grammar forces
 and a guess at those after them, and the model's own choices decide how much of the guess stands.
 """
 

@@ -9,7 +9,7 @@ from analysis.policies.constraint import Turn
 
 WIDTHS = (8, 4, 2, 1)
 """How many of the latest tokens to match, the surest first."""
-MOST_GUESSED = 12
+MOST_GUESSED = 8
 MOST_REMEMBERED = 200_000
 
 Followers = dict[tuple[int, ...], int]
