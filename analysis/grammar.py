@@ -40,7 +40,8 @@ def grammar(episode: Episode) -> str:
 
 def _call(tool: Tool[Any], episode: Episode) -> str:
     """Arguments come in the order that `render_call` gives them. Empty where a required one can have no value."""
-    schema = _schema(tool.arguments)
+    arguments: type = tool.arguments
+    schema = _schema(arguments)
     required = [*schema["required"], *(["text"] if tool.name in NEED_TEXT else [])]
     parts = [_literal(f'{tool.name}\nAction Input: {{"media": '), "media"]
     for name in ["start_s", "end_s", *sorted(schema["properties"].keys() - Arguments.model_fields.keys())]:

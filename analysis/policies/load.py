@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from analysis.policies.base import Policy
+from analysis.policies.default import default_spec
 from analysis.policies.endpoint import is_url
 from analysis.policies.folder import Folder
 from analysis.policies.local import LocalModel
@@ -24,7 +25,7 @@ _choosing = threading.Lock()
 
 def load_policy(spec: str | None = None) -> Policy:
     """`spec` is `playbook`, `local`, a folder or an endpoint's URL. Without one, VTO_POLICY decides."""
-    spec = (spec or os.environ.get("VTO_POLICY") or "playbook").strip()
+    spec = (spec or default_spec()).strip()
     if spec == "playbook":
         return Playbook()
     if is_url(spec):

@@ -23,7 +23,7 @@ class TorchModel:
 class TorchMemory:
     def __init__(self, model: Any, processor: Any) -> None:
         self._model, self._processor = model, processor
-        self._cache = DynamicCache()
+        self._cache: Any = DynamicCache()
         self._pictures_from: int | None = None
 
     def read(self, tokens: list[int], start: int, rows: int, images: Sequence[Image]) -> Logits:
