@@ -31,11 +31,11 @@ _EPOCH = re.compile(r"(?<![\da-z])(1\d{9})(?:\d{3}|\.\d+)?(?![\da-z])", re.IGNOR
 _NUMBERS_ONLY = re.compile(r"[\d\W_]*")
 
 
-def starts_in(path: str) -> list[datetime]:
-    """Of a name, with any folders before it. A time is naive unless the name gives its zone."""
+def starts_in(path: str) -> dict[datetime, str]:
+    """Of a name with its folders, each with the order of its date. A time is naive unless the name gives its zone."""
     text = _without_suffix(path)
     stamps = _first_stamp(text.rpartition("/")[2]) or _first_stamp(text)
-    return list(dict.fromkeys(moment for stamp in stamps for moment in _readings(stamp)))
+    return {moment: order for stamp in stamps for moment, order in _readings(stamp).items()}
 
 
 def _first_stamp(text: str) -> list[re.Match[str]]:
@@ -76,15 +76,15 @@ def _without_suffix(path: str) -> str:
     return path if suffix[1:].isdecimal() else path.removesuffix(suffix)
 
 
-def _readings(match: re.Match[str]) -> list[datetime]:
+def _readings(match: re.Match[str]) -> dict[datetime, str]:
     hour, minute = (int(match["h"]), int(match["m"])) if match["h"] else divmod(int(match["hm"]), 100)
     if match["half"] and 1 <= hour <= 12:
         hour = hour % 12 + 12 * (match["half"].lower() == "p")
     try:
         moment = time(hour, minute, int(match["s"] or match["cs"] or 0), tzinfo=offset_zone(match["zone"] or ""))
     except ValueError:
-        return []
-    return [datetime.combine(day, moment) for day in dates_in(match["date"])]
+        return {}
+    return {datetime.combine(day, moment): order for day, order in dates_in(match["date"]).items()}
 
 
 def offset_zone(text: str) -> timezone | None:
@@ -96,26 +96,22 @@ def offset_zone(text: str) -> timezone | None:
     return timezone(-offset if found and found[1] == "-" else offset)
 
 
-def dates_in(text: str) -> list[date]:
-    """Each day that a written date could be, in order."""
-    days = set()
-    for year, month, day in _orders(re.findall(r"\d+|[a-z]+", text.lower())):
+def dates_in(text: str) -> dict[date, str]:
+    """Each day that a written date could be, with the order of its fields, such as "dmy"."""
+    days: dict[date, str] = {}
+    for order, fields in _splits(re.findall(r"\d+|[a-z]+", text.lower())):
+        year, month, day = (fields[order.index(letter)] for letter in "ymd")
         with suppress(ValueError):
             number = MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
-            days.add(date(int(year) + 2000 * (len(year) == 2), number, int(day)))
-    return sorted(day for day in days if day.year in YEARS)
+            if len(year) in (2, 4) and len(day) <= 2:
+                days.setdefault(date(int(year) + 2000 * (len(year) == 2), number, int(day)), order)
+    return {day: days[day] for day in sorted(days) if day.year in YEARS}
 
 
-def _orders(fields: list[str]) -> Iterator[tuple[str, str, str]]:
-    """As year, month and day."""
-    match fields:
-        case [digits] if len(digits) == 8:
-            yield from _orders([digits[:4], digits[4:6], digits[6:]])
-            yield from _orders([digits[:2], digits[2:4], digits[4:]])
-        case [digits]:
-            yield from _orders([digits[:2], digits[2:4], digits[4:]])
-        case [first, second, third]:
-            if len(third) <= 2:
-                yield first, second, third
-            if len(first) != 4:
-                yield from ((third, second, first), (third, first, second))
+def _splits(fields: list[str]) -> Iterator[tuple[str, list[str]]]:
+    for order in ("ymd", "dmy", "mdy"):
+        if len(fields) == 3:
+            yield order, fields
+        else:
+            first = 4 if order == "ymd" and len(fields[0]) == 8 else 2
+            yield order, [fields[0][:first], fields[0][first : first + 2], fields[0][first + 2 :]]

@@ -17,6 +17,8 @@ class Choice:
     start: datetime
     """Naive where the zone is not known."""
     source: Source
+    order: str = ""
+    """Of the date's fields in the name. One camera writes all its dates alike."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Start:
 def start_of(path: str, created: datetime | None, duration_s: float, zone: ZoneInfo | None) -> Start:
     """`created` is the metadata's time, which recorders write for the start, the end or the export."""
     written = starts_in(path)
-    named = [Choice(moment, "name") for wall in written for moment in _placed(wall, zone)]
+    named = [Choice(moment, "name", order) for wall, order in written.items() for moment in _placed(wall, zone)]
     stored = [Choice(moment, "metadata") for moment in _placed(created, zone)] if created else []
     if not written and (epoch := epoch_in(path)):
         named = [Choice(epoch, "name")]

@@ -1,7 +1,7 @@
 // The page on which all of a case's cameras lie on one clock, and their clocks are set.
 
 import { api } from "./api.js";
-import { $, $$, onClick, ownZone } from "./dom.js";
+import { $, $$, onClick, ownZone, realTime } from "./dom.js";
 import { Lanes } from "./lanes.js";
 import { complain, refresh } from "./sightings.js";
 import { endOf, Wall } from "./wall.js";
@@ -14,12 +14,12 @@ const SAME_MOMENT_S = 0.05;
 const section = $("#timeline-of-case");
 const wall = new Wall(section.dataset.case);
 const lanes = new Lanes(seek, toggleCamera);
-let [cameras, shown, format] = [new Map(), [], null];
+let [cameras, shown] = [new Map(), []];
 let stepping = Promise.resolve();
 
 function seek(time) {
   const clips = [...cameras.values()].flat();
-  wall.time = Math.min(Math.max(time, clips.reduce((first, clip) => Math.min(first, clip.start), Infinity)), Math.max(...clips.map(endOf)) - 0.001);
+  wall.time = Math.min(Math.max(time, Math.min(...clips.map((clip) => clip.start))), Math.max(...clips.map(endOf)) - 0.001);
   $("#wall-note").textContent = "";
 }
 
@@ -39,26 +39,28 @@ async function load() {
   section.hidden = !clips.length;
   const known = cameras;
   cameras = Map.groupBy(clips, (clip) => clip.camera);
-  showCameras([...new Set([...shown, ...cameras.keys()])].filter((name) => cameras.has(name) && (shown.includes(name) || !known.has(name))).slice(0, MOST_SHOWN));
+  const added = [...cameras.keys()].filter((name) => !known.has(name));
+  showCameras([...shown.filter((name) => cameras.has(name)), ...added].slice(0, MOST_SHOWN));
   if (!clips.length) return clips;
-  const parts = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit" };
-  format = new Intl.DateTimeFormat("en-GB", { ...parts, fractionalSecondDigits: 2, timeZone: clips[0].zone, timeZoneName: "short" });
   lanes.show(cameras, clips[0].zone);
   lanes.tick(shown);
   seek(wall.time);
   return clips;
 }
 
-/** By the true timestamps of the first camera that has a picture. */
+/** When a clip next shows another frame, going one way. Null if it never does. */
+async function nextFrame(clip, way) {
+  const [isBefore, isAfter] = [wall.time < clip.start, wall.time >= endOf(clip)];
+  if (isBefore || isAfter) return way === "on" ? (isBefore ? clip.start : null) : isAfter ? endOf(clip) - 0.001 : null;
+  const { at_s } = await api("GET", `/files/${clip.file_id}/step?at=${(wall.time - clip.start).toFixed(6)}&way=${way}`);
+  return at_s === null ? null : clip.start + at_s;
+}
+
+/** To the nearest new frame on any camera shown, by true timestamps, so that none is passed over. */
 async function step(way) {
   wall.playing = false;
-  const clip = wall.clips.find((each) => each.start <= wall.time && wall.time < endOf(each));
-  const { at_s } = clip ? await api("GET", `/files/${clip.file_id}/step?at=${wall.time - clip.start}&way=${way}`) : {};
-  if (typeof at_s === "number") return seek(clip.start + at_s);
-  const from = clip ? (way === "on" ? endOf(clip) : clip.start - 0.001) : wall.time;
-  const nearest = wall.clips.map((each) => Math.min(Math.max(from, each.start), endOf(each) - 0.001));
-  const onward = nearest.filter((time) => (way === "on" ? time >= from : time <= from));
-  if (onward.length) seek(Math[way === "on" ? "min" : "max"](...onward));
+  const times = (await Promise.all(wall.clips.map((clip) => nextFrame(clip, way)))).filter((time) => time !== null);
+  if (times.length) seek(way === "on" ? Math.min(...times) : Math.max(...times));
 }
 
 function skip(way) {
@@ -73,7 +75,7 @@ async function save(form) {
   const body = { camera, start: start.trim() || null, zone: zone.trim(), correction_s: Number(correction_s), whole_camera: Boolean(whole_camera) };
   const problem = form.querySelector(".problem");
   try {
-    await api("PUT", `/files/${form.dataset.file}/clock`, body);
+    await api("POST", `/files/${form.dataset.file}/clock`, body);
     problem.hidden = true;
     await update();
   } catch (error) {
@@ -120,8 +122,8 @@ $("#clock-forms").addEventListener("submit", (event) => {
   save(event.target);
 });
 wall.addEventListener("tick", () => {
-  if (section.hidden || !format) return;
-  const [now, play] = [format.format(Math.round(wall.time * 1000)), wall.playing ? "Pause" : "Play"];
+  if (section.hidden || !lanes.zone) return;
+  const [now, play] = [realTime(wall.time, lanes.zone), wall.playing ? "Pause" : "Play"];
   if ($("#now").value !== now) $("#now").value = now;
   if ($("#play").textContent !== play) $("#play").textContent = play;
   lanes.follow(wall.time);

@@ -47,7 +47,7 @@ export function fill(region, html) {
   const [stale, fresh] = [[...region.children], parse(html)];
   fresh.forEach((element, place) => {
     if (!stale[place]) region.append(element);
-    else if (sources.get(stale[place]) !== sources.get(element)) stale[place].replaceWith(element);
+    else if ((sources.get(stale[place]) ?? stale[place].outerHTML) !== sources.get(element)) stale[place].replaceWith(element);
   });
   for (const element of stale.slice(fresh.length)) element.remove();
 }
@@ -58,6 +58,15 @@ export function showProblem(message) {
   dismiss.addEventListener("click", () => notice.remove());
   notice.append(message, dismiss);
   $("#problems").append(notice);
+}
+
+const zoned = new Map();
+
+/** Of seconds since 1970, in a camera's zone. The month is a word, so that no reader can take it for the day. */
+export function realTime(seconds, timeZone) {
+  const parts = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit" };
+  if (!zoned.has(timeZone)) zoned.set(timeZone, new Intl.DateTimeFormat("en-GB", { ...parts, fractionalSecondDigits: 2, timeZone, timeZoneName: "short" }));
+  return zoned.get(timeZone).format(Math.round(seconds * 1000));
 }
 
 export function clock(seconds, decimals = 1) {

@@ -1,6 +1,6 @@
 // Shows one file: as video once the server has a copy that browsers play, and until then as stills.
 
-import { $, clock, INTO_FRAME_S } from "./dom.js";
+import { $, clock, INTO_FRAME_S, realTime } from "./dom.js";
 import { drawOverlay } from "./overlay.js";
 
 const STILL_SIDE_PX = 1600;
@@ -111,6 +111,7 @@ class Player extends EventTarget {
     $("#play").textContent = video.paused ? "Play" : "Pause";
     $("#clock").value = `${clock(this.time, 2)} / ${clock(this.duration)}`;
     $("#playing").textContent = file?.name ?? "";
+    $("#real-time").textContent = file?.start ? realTime(Number(file.start) + this.time, file.zone) : "";
     note.textContent = this.#note();
     note.hidden = !note.textContent;
     const arrived = this.#isVideo ? video.readyState > 1 && !video.seeking : still.complete && !this.#stillFailed;

@@ -87,7 +87,7 @@ def test_drawn_person_is_a_candidate_until_confirmed_and_then_on_the_route(
     gate, yard = (added(analyst, case, name, calm) for name in ("gate.mp4", "yard.mp4"))
     for file, start, correction_s in ((gate, "22:10:00", 0), (yard, "22:11:00", -90)):
         clock = {"camera": file.name, "start": f"2026-03-03 {start}", "zone": "UTC", "correction_s": correction_s}
-        analyst.put(f"/api/files/{file.pk}/clock", clock, "application/json")
+        analyst.post(f"/api/files/{file.pk}/clock", clock, "application/json")
     assert not Indexing.objects.exists()
     made = search(analyst, like={"file": gate.pk, "at_s": 0, "box": MAN_IN_BEIGE}, case=case.pk)
     assert (made["kind"], made["results"]) == ("person", [])

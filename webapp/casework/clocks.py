@@ -76,7 +76,7 @@ def find_start(file: File, created: datetime | None) -> None:
     zone = ZoneInfo(recording.zone) if recording.zone else None
     start = start_of(f"{recording.folder}/{file.name}", created, file.probe["duration_s"], zone)
     recording.doubt = start.doubt
-    recording.choices = [{"start": each.start.isoformat(), "source": each.source} for each in start.choices]
+    recording.choices = [vars(each) | {"start": each.start.isoformat()} for each in start.choices]
     if start.choices and not start.doubt:
         recording.started_at, recording.source = start.choices[0].start, start.choices[0].source
         recording.zone = recording.zone or "UTC"
@@ -94,10 +94,12 @@ def edit(
     with changing(file.case_id):
         recording = Recording.objects.filter(file=file).first() or recording_of(file)
         others = list(_of_camera(file, recording.camera).exclude(file=file)) if whole_camera else []
+        chosen = next((each for each in recording.choices if datetime.fromisoformat(each["start"]) == start), None)
         for other in others:
-            _move(other, place)
+            _follow(other, place, chosen if recording.doubt and recording.doubt == other.doubt else None)
         if started_at != recording.started_at:
-            recording.started_at, recording.source = started_at, _source(recording, start, started_at)
+            source = chosen["source"] if chosen else Recording.Source.TYPED
+            recording.started_at, recording.source = started_at, source if started_at else ""
         recording.doubt = "" if started_at else recording.doubt
         for each in (recording, *others):
             each.camera, each.zone, each.correction_s = camera, place.key, correction_s
@@ -134,27 +136,26 @@ def _instant(start: datetime, zone: ZoneInfo) -> datetime:
     return moments[0]
 
 
-def _source(recording: Recording, start: datetime | None, started_at: datetime | None) -> str:
-    chosen = (each["source"] for each in recording.choices if datetime.fromisoformat(each["start"]) == start)
-    return next(chosen, Recording.Source.TYPED) if started_at else ""
+def _follow(recording: Recording, zone: ZoneInfo, answer: dict[str, str] | None) -> None:
+    """Move a file to its camera's new zone, and settle its doubt as the analyst settled the same doubt in another.
 
-
-def _move(recording: Recording, zone: ZoneInfo) -> None:
-    """A time that was read off a wall clock keeps its digits in the new zone. Any other keeps its instant."""
-    if recording.zone == zone.key or recording.source in (Recording.Source.METADATA, Recording.Source.LIVE):
-        return
-    if recording.started_at:
-        wall = recording.started_at.astimezone(ZoneInfo(recording.zone)).replace(tzinfo=None)
-        if any(each.tzinfo for each in starts_in(f"{recording.folder}/{recording.file.name}")):
-            return
-    elif len(recording.choices) == 1 and not datetime.fromisoformat(recording.choices[0]["start"]).tzinfo:
-        wall, recording.source = datetime.fromisoformat(recording.choices[0]["start"]), recording.choices[0]["source"]
+    A time that was read off a wall clock keeps its digits in the new zone. Any other keeps its instant.
+    """
+    alike = [c for c in recording.choices if answer and all(c.get(k) == answer.get(k) for k in ("source", "order"))]
+    if len(alike) == 1:
+        start, source = datetime.fromisoformat(alike[0]["start"]), alike[0]["source"]
+    elif recording.started_at and recording.zone != zone.key:
+        start, source = recording.started_at.astimezone(ZoneInfo(recording.zone)), recording.source
     else:
         return
-    moments = instants(wall, zone)
+    in_name = starts_in(f"{recording.folder}/{recording.file.name}")
+    is_wall = source == Recording.Source.TYPED or (
+        source == Recording.Source.NAME and any(not s.tzinfo for s in in_name)
+    )
+    moments = instants(start.replace(tzinfo=None), zone) if is_wall or not start.tzinfo else [start]
     if len(moments) == 1:
-        recording.started_at, recording.doubt = moments[0], ""
+        recording.started_at, recording.source, recording.doubt = moments[0], source, ""
     else:
-        recording.choices = [{"start": m.astimezone(zone).isoformat(), "source": recording.source} for m in moments]
+        recording.choices = [{"start": moment.astimezone(zone).isoformat(), "source": source} for moment in moments]
         recording.started_at, recording.source = None, ""
         recording.doubt = "The clocks changed at about this time. When does it start?"

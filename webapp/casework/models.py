@@ -37,7 +37,7 @@ class Recording(models.Model):
     doubt = models.TextField(blank=True)
     """The question that an analyst must answer before the file has a start."""
     choices = models.JSONField(default=list)
-    """The likely answers, each a `start` in ISO 8601 and its `source`."""
+    """The likely answers, each a `start` in ISO 8601, with its `source` and `order`."""
 
     def __str__(self) -> str:
         return self.camera

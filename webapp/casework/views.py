@@ -11,7 +11,6 @@ from analysis.clocks.clock import zone_names
 from webapp import health
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.casework import indexing, results, searches, subjects
-from webapp.casework.clocks import place_in_time
 from webapp.casework.models import Subject
 from webapp.incidents.access import case_for, cases_of
 from webapp.incidents.changes import Conflict
@@ -76,7 +75,7 @@ def results_page(request: UserRequest, search_id: UUID) -> HttpResponse:
 def cameras_page(request: UserRequest, case_id: UUID) -> HttpResponse:
     case = case_for(request.user, case_id)
     files = case.files.select_related("recording").exclude(state__in=(File.State.REFUSED, File.State.FAILED))
-    videos = sorted((file for file in files if not file.is_picture), key=lambda file: place_in_time(file, 0))
+    videos = [file for file in files if not file.is_picture]
     return render(request, "casework/cameras.html", {"case": case, "videos": videos, "zones": zone_names()})
 
 

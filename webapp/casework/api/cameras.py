@@ -64,7 +64,7 @@ def get_clock(request: UserRequest, file_id: UUID) -> object:
     return clocks.recording_of(file_for(request.user, file_id))
 
 
-@router.put("/files/{uuid:file_id}/clock", response=ClockOut)
+@router.post("/files/{uuid:file_id}/clock", response=ClockOut)
 def set_clock(request: UserRequest, file_id: UUID, body: ClockIn) -> object:
     return clocks.edit(file_for(request.user, file_id), request.user, **body.model_dump())
 

@@ -48,8 +48,9 @@ def typed_start(recording: Recording) -> str:
 
 
 @register.filter
-def choice_text(start: str) -> str:
-    return written(datetime.fromisoformat(start))
+def choice_text(start: str, zone: str) -> str:
+    moment = datetime.fromisoformat(start)
+    return written(moment.astimezone(ZoneInfo(zone)) if zone and moment.tzinfo else moment)
 
 
 @register.filter
