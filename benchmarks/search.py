@@ -1,11 +1,10 @@
-"""Search over 100 and 1,000 indexed hours, through a real site's API.
+"""Search over 100 and 1,000 indexed hours, through a real site's API: python -m benchmarks.search
 
-The indexes are synthetic, and as large as they get: a frame every two seconds, as if nothing ever stood still, and
-300 people, 300 vehicles and 200 plates an hour. The baseline multiplies the same frames as float32 read from .npy
-files, and is timed on 100 hours.
+The indexes are synthetic, in files of an hour: a frame every two seconds, as if nothing ever stood still, and 300
+people and 200 plates an hour. They take 2.2 GB of disk. The baseline, timed on 100 hours, loads the same frames as
+ingest stores them and multiplies them by a ready vector.
 """
 
-import math
 import os
 import statistics
 import string
@@ -13,8 +12,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
-from uuid import uuid4
+from typing import Any
 
 import httpx
 import numpy as np
@@ -22,17 +22,16 @@ import psutil
 
 from tests import footage
 from tests.site import Site
+from tool_runtime.cache import load_arrays, save_arrays
 from tool_runtime.matching.vectors import unit
 from tool_runtime.search.rank import letters_of
-from tool_runtime.search.shards import ROW, index_name, index_paths, write
+from tool_runtime.search.shards import ROW, Shard, index_name, index_paths, write
+from webapp.launcher.site_home import published
 
-FRAMES, SUBJECTS, VIEWS, PLATES = 1800, 300, 3, 200
-WIDTHS = {"words": 768, "person": 7882, "vehicle": 1842}
-DISTINCT = 5
-"""Hours that are generated. The rest are copies, or for people and vehicles, sparse of all but the scanned part."""
+HOURS, FRAMES, PEOPLE, VIEWS, PLATES = 1000, 1800, 300, 3, 200
+FRAME_WIDTH, PERSON_WIDTH = 768, 7882
 REPEATS = 7
 SET_UP = """
-import sys
 from webapp.accounts.models import ApiToken, User
 from webapp.incidents.access import open_case
 from webapp.incidents.models import File
@@ -44,5 +43,90 @@ for first in range(0, 1000, 100):
         File(case=case, uploaded_by=user, name=f"{n}.mp4", size_bytes=1, sha256=f"{n:064}", state="ready", probe=probe)
         for n in range(first, first + 100)
     )
-print(ApiToken.issue(user, "benchmark"))
+print(ApiToken.issue(user, "benchmark"), case.pk, open_case(user, "Query").pk)
 """
+random = np.random.default_rng(0)
+
+
+def rows_of(number: int, together: int = 1) -> Any:
+    rows = np.zeros(number, ROW)
+    rows["at_s"] = rows["start_s"] = rows["end_s"] = np.linspace(0, 3600, number, endpoint=False)
+    rows["subject"] = np.arange(number) // together
+    return rows
+
+
+def make_indexes(scratch: Path) -> None:
+    """Each hour is a copy of one, in a file of its own. People's whole vectors, which no scan reads, are holes."""
+    frames = unit(random.normal(size=(FRAMES, FRAME_WIDTH)))
+    write(scratch / "words", rows_of(FRAMES), frames, centre=True)
+    people = unit(random.normal(size=(PEOPLE * VIEWS, PERSON_WIDTH)))
+    write(scratch / "person", rows_of(len(people), VIEWS), people, sketch=True)
+    hashes = [f"{hour:064}" for hour in range(HOURS)]
+    for kind in ("words", "person"):
+        shard, content = Shard.at(str(scratch / kind)), (scratch / kind).read_bytes()
+        for path in map(Path, index_paths(index_name(kind), hashes)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content[: len(content) - shard.count * shard.full_width])
+            os.truncate(path, len(content))
+    for path in map(Path, index_paths(index_name("plate"), hashes)):
+        rows = rows_of(PLATES)
+        texts = ["".join(each) for each in random.choice(list(string.ascii_uppercase + string.digits), (PLATES, 7))]
+        rows["label"] = texts
+        write(path, rows, np.array([letters_of(text) for text in texts]))
+    save_arrays(scratch / "plain.npz", {"embeddings": frames})
+
+
+def median_ms(action: Callable[[], object]) -> float:
+    action()
+    times = []
+    for _ in range(REPEATS):
+        began = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - began)
+    return 1000 * statistics.median(times)
+
+
+def measure(site: Site, client: httpx.Client, case: str, query_case: str) -> None:
+    clip = footage.people_clip(site.home / "query.mp4", 3)
+    file = client.put(f"/cases/{query_case}/files/query.mp4", content=clip.read_bytes()).json()["id"]
+    site.wait_until(lambda: client.get(f"/files/{file}").json()["state"] == "ready")
+    fresh = count()  # no cache holds these words or frames
+    bodies: dict[str, Callable[[], dict[str, object]]] = {
+        "words": lambda: {"words": f"red van at gate {next(fresh)}"},
+        "plate": lambda: {"plate": f"AB{10 + next(fresh)}"},
+        "box": lambda: {"like": {"file": file, "at_s": next(fresh) % 30 / 10, "box": [15, 80, 125, 345]}},
+    }
+    vector = np.ones(FRAME_WIDTH, np.float32)
+    plain_ms = median_ms(lambda: [load_arrays(site.home / "plain.npz")["embeddings"] @ vector for _ in range(100)])
+    print(f"baseline, 100 h: {plain_ms:.0f} ms\n\nby     hours  new search  asked again  baseline / again  load")
+    for kind, body in bodies.items():
+        for hours, scope in ((100, case), (HOURS, None)):
+            made = []
+
+            def search(body: Any = body, scope: str | None = scope, made: list[Any] = made) -> None:
+                made.append(client.post("/searches?wait_s=30", json=body() | {"case": scope}).raise_for_status().json())
+
+            new_ms = median_ms(search)
+            again_ms = median_ms(lambda made=made: client.get(f"/searches/{made[-1]['id']}").raise_for_status())
+            if made[-1]["coverage"]["searched_s"] < hours * 3600:
+                raise RuntimeError(f"Not every hour was searched: {made[-1]['coverage']}")
+            ratio = f"{plain_ms * hours / 100 / again_ms:.1f}x" if kind == "words" else ""
+            print(f"{kind:<7}{hours:>5}{new_ms:>9.0f} ms{again_ms:>10.0f} ms{ratio:>18}{os.getloadavg()[0]:>6.1f}")
+    children = psutil.Process(site.process.pid).children()
+    web = next(child for child in children if "uvicorn" in child.cmdline())
+    print(f"\nthe web process holds {web.memory_info().rss / 1e6:.0f} MB")
+
+
+def main() -> None:
+    with Site() as site:
+        os.environ["VTO_HOME"] = str(site.home)
+        env = site.env | published(site.home) | {"DJANGO_SETTINGS_MODULE": "webapp.settings"}
+        command = [sys.executable, "-m", "django", "shell", "--no-imports", "-c", SET_UP]
+        token, case, query_case = subprocess.check_output(command, env=env, text=True).split()[-3:]
+        make_indexes(site.home)
+        with httpx.Client(base_url=f"{site.url}/api", headers={"Authorization": f"Bearer {token}"}, timeout=120) as api:
+            measure(site, api, case, query_case)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 // On a case's page: search from a box drawn on the player, and show the moment that a link points at.
 
-import { $ } from "./dom.js";
+import { $, $$ } from "./dom.js";
 import { showFile } from "./files.js";
 import { player } from "./player.js";
 import { complain, startSearch } from "./sightings.js";
@@ -34,8 +34,11 @@ button.addEventListener("click", () => {
 document.addEventListener("keydown", ({ key }) => key === "Escape" && cancel());
 player.addEventListener("change", () => (button.hidden = !player.file));
 
-export function showLinkedMoment() {
+/** A link to the case may point at a moment, or at a picture to ask about. */
+export function showLinked() {
   const given = new URLSearchParams(location.search);
+  const picture = $$(".file").find(({ dataset }) => dataset.name === given.get("about"));
+  if (picture) Object.assign($("#ask textarea"), { value: `Where else does the one in ${picture.dataset.name} appear?` }).focus();
   if (!given.has("file")) return;
   showFile(given.get("file"));
   if (player.file?.file !== given.get("file")) return;

@@ -31,7 +31,8 @@ export async function refresh(ids) {
 }
 
 export function onDecision(then) {
-  onClick("[data-decide]", (button) => {
+  onClick("[data-decide]", (button, { detail }) => {
+    if (detail > 1) return; // the second half of a double click on Pin, which was in this place
     const { sighting } = button.closest("[data-sighting]").dataset;
     api("PATCH", `/sightings/${sighting}`, { state: button.dataset.decide }).then(then).catch(complain);
   });

@@ -19,4 +19,11 @@ onClick("[data-more]", (button) => {
   const like = placeOf(button.closest(".moment"));
   startSearch({ like, case: $("#subjects").dataset.case, subject: sectionOf(button).dataset.subject }).catch(complain);
 });
+onClick("[data-picture]", (button) => {
+  button.disabled = true;
+  api("POST", `/sightings/${button.dataset.picture}/picture`)
+    .then(({ name }) => location.assign(`/cases/${$("#subjects").dataset.case}/?${new URLSearchParams({ about: name })}`))
+    .catch(complain)
+    .finally(() => (button.disabled = false));
+});
 onDecision(refreshAll);

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -25,9 +26,12 @@ def on_arrival(file: File) -> None:
 
 @transaction.atomic
 def want(file_ids: Iterable[UUID], kinds: Iterable[str]) -> None:
-    """What was asked for last is made first. An index that failed is tried again."""
+    """What was asked for last is made first, in the order given. An index that failed is tried again."""
     now, kinds = timezone.now(), list(kinds)
-    rows = [Indexing(file_id=file_id, kind=kind, asked_at=now) for file_id in sorted(file_ids) for kind in kinds]
+    turns = {file_id: now - timedelta(microseconds=place) for place, file_id in enumerate(file_ids)}
+    rows = [
+        Indexing(file_id=file_id, kind=kind, asked_at=turns[file_id]) for file_id in sorted(turns) for kind in kinds
+    ]
     Indexing.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["file", "kind"], update_fields=["asked_at", "error"]
     )

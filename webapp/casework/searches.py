@@ -1,5 +1,6 @@
 """Start a search, wait for its query, and pin what it finds."""
 
+import math
 import time
 from datetime import timedelta
 from uuid import UUID
@@ -14,6 +15,7 @@ from tool_runtime.results import Box
 from tool_runtime.search.rank import plate_query
 from webapp.accounts.models import User
 from webapp.casework import indexing, results, subjects
+from webapp.casework.clocks import clock_of
 from webapp.casework.models import MAX_NAME_CHARS, Kind, Search, Sighting, Subject
 from webapp.custody.log import record
 from webapp.incidents import jobs
@@ -84,9 +86,23 @@ def outcome(search: Search, order: results.Order, most: int, wait_s: float) -> r
     if not search.has_asked and Search.objects.filter(pk=search.pk, has_asked=False).update(has_asked=True):
         lacking = [each for each in found.coverage.unsearched if each.why in ("not indexed", "indexing")]
         if files := [each.file_id for each in lacking if search.kind == Kind.WORDS or each.case_id == home_of(search)]:
-            indexing.want(files, [search.kind])
+            indexing.want(_likeliest_first(search, files), [search.kind])
             return results.find(search, order, most)
     return found
+
+
+def _likeliest_first(search: Search, file_ids: list[UUID]) -> list[UUID]:
+    """Whoever is in a box is most likely in what was recorded at about that time. Short files go before long ones."""
+    clock = clock_of(search.file) if search.file else None
+    marked = clock.at(search.at_s or 0).timestamp() if clock else None
+
+    def distance(file: File) -> tuple[float, float]:
+        duration_s, own = (file.probe or {})["duration_s"], clock_of(file)
+        if marked is None or own is None:
+            return math.inf, duration_s
+        return max(0, own.start.timestamp() - marked, marked - own.start.timestamp() - duration_s), duration_s
+
+    return [file.pk for file in sorted(File.objects.filter(pk__in=file_ids).select_related("recording"), key=distance)]
 
 
 def index_the_rest(search: Search) -> None:

@@ -1,18 +1,25 @@
 """Subjects, their sightings, and the route that the confirmed ones form."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from django.utils import timezone
+from PIL import Image
 
 from tool_runtime.errors import InputError
-from tool_runtime.media.pictures import within_picture
+from tool_runtime.home import home
+from tool_runtime.media.frames import frames_at
+from tool_runtime.media.pictures import part_of, within_picture
 from tool_runtime.results import Box
 from webapp.accounts.models import User
-from webapp.casework.clocks import clock_of, place_in_time, plain_name, recording_of
+from webapp.casework.clocks import clock_of, place_in_time, plain_name
 from webapp.casework.models import Sighting, Subject
 from webapp.custody.deletion import refuse_if_held
 from webapp.custody.log import record
+from webapp.incidents import uploads
 from webapp.incidents.changes import changing
 from webapp.incidents.models import Case, File
 
@@ -42,12 +49,14 @@ def followed_in(case: Case) -> list[tuple[Subject, list[Sighting], list[Stop]]]:
 
 
 def route_of(sightings: Iterable[Sighting]) -> list[Stop]:
-    """Of one subject's sightings. It holds only those that are confirmed and have a clock."""
-    stops, left = [], None
+    """Of one subject's sightings. It holds those that are confirmed and have a clock, one for each visit."""
+    stops: list[Stop] = []
+    left = None
     for sighting in sorted(sightings, key=_place_in_time):
         if sighting.state == Sighting.State.CONFIRMED and (clock := clock_of(sighting.file)):
             start, end = (clock.at(seconds).timestamp() for seconds in (sighting.start_s, sighting.end_s))
-            stops.append(Stop(sighting, recording_of(sighting.file).camera, None if left is None else start - left))
+            if left is None or start > left or stops[-1].camera != clock.camera:
+                stops.append(Stop(sighting, clock.camera, None if left is None else start - left))
             left = end if left is None else max(left, end)
     return stops
 
@@ -97,6 +106,21 @@ def add(case: Case, name: str) -> Subject:
         if case.subjects.count() >= MAX_SUBJECTS_PER_CASE:
             raise InputError(f"the case already follows {MAX_SUBJECTS_PER_CASE} subjects, which is the limit")
         return case.subjects.create(name=plain_name(name, "subject"))
+
+
+def add_picture(sighting: Sighting, user: User) -> File:
+    """Put the sighting's pixels into the case as a picture, which is how the agent is shown whom to look for."""
+    if not sighting.box:
+        raise InputError("this sighting has no box")
+    file, stem = sighting.file, re.sub(r"[/\\]", " ", sighting.subject.name)
+    frame = next(frames_at(file.media, [sighting.at_s]), None)
+    if frame is None:
+        raise InputError(f"the frame at {sighting.at_s:.2f} s is damaged")
+    with NamedTemporaryFile(dir=home(), suffix=".png") as scratch:
+        Image.fromarray(part_of(frame, sighting.box)).save(scratch.name)
+        picture = uploads.add_file(file.case, user, Path(scratch.name), f"{stem}.png")
+    record(user, "cut picture", file.case_id, file=picture.name, source=file.name, at_s=sighting.at_s, box=sighting.box)
+    return picture
 
 
 def rename(subject: Subject, user: User, name: str) -> None:

@@ -10,6 +10,8 @@ from webapp.casework.access import sighting_for, subject_for
 from webapp.casework.clocks import clock_of, recording_of
 from webapp.casework.models import Sighting, Subject
 from webapp.incidents.access import case_for, file_for
+from webapp.incidents.api.schemas import FileOut
+from webapp.incidents.models import File
 
 router = Router(tags=["Subjects"])
 
@@ -63,7 +65,7 @@ class SubjectSummary(Schema):
 
 class SubjectOut(SubjectSummary):
     sightings: list[SightingOut]
-    route: list[UUID] = Field(description="The confirmed sightings that have a clock, in order of real time")
+    route: list[UUID] = Field(description="The confirmed sightings that have a clock, one for each visit, in real time")
 
 
 @router.get("/cases/{uuid:case_id}/subjects", response=list[SubjectOut])
@@ -100,6 +102,12 @@ def add_sighting(request: UserRequest, subject_id: UUID, body: SightingIn) -> St
     sighting.start_s, sighting.end_s = (body.at_s if edge is None else edge for edge in (body.start_s, body.end_s))
     sighting.at_s, sighting.box, sighting.basis, sighting.pinned_by = body.at_s, body.box, "drawn", request.user
     return Status(201, subjects.pin(sighting))
+
+
+@router.post("/sightings/{uuid:sighting_id}/picture", response={201: FileOut})
+def add_picture(request: UserRequest, sighting_id: UUID) -> Status[File]:
+    """Add its box to the case as a picture named for the subject, so that questions can be about them."""
+    return Status(201, subjects.add_picture(sighting_for(request.user, sighting_id), request.user))
 
 
 @router.patch("/sightings/{uuid:sighting_id}", response=SightingOut)
