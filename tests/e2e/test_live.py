@@ -69,17 +69,16 @@ def test_fire_is_one_alert_with_a_case_and_a_cut_stream_is_another(
             expect(guard.locator(".file", has_text=".mkv").first).to_be_visible()
             site.wait_until(lambda: watcher_of(site) not in (None, pid))
             guard.goto("/live/")
-            expect(guard.locator("#alerts tr", has_text="seen").get_by_title("The investigation")).to_have_text(
-                re.compile("incident", re.IGNORECASE)
-            )
+            seen = guard.locator("#alerts tr", has_text="seen")
             expect(guard.locator("#alerts")).to_contain_text("merged")
             expect(guard.locator("#sources .badge")).to_have_text("watching")
 
         expect(guard.locator("#alerts tr", has_text="No signal")).to_contain_text("still going on")
-        expect(guard.locator("#alerts tr", has_text="seen")).to_have_count(1)
+        expect(seen).to_have_count(1)
+        expect(seen.get_by_title("The investigation")).to_have_text("incident")
         expect(admin.locator("#alerts tr", has_text="No signal")).to_be_visible()
         expect(admin.locator("#alerts tr", has_text="seen")).to_have_count(0)
-        guard.locator("#alerts tr", has_text="seen").get_by_role("button", name="Acknowledge").click()
+        seen.get_by_role("button", name="Acknowledge").click()
         expect(guard.locator("#alerts")).to_contain_text("acknowledged by guard")
 
         exposed = [log.read_text() for log in (site.home / "logs").iterdir()]
