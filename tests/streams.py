@@ -121,7 +121,8 @@ class Feed:
     def __init__(self, output: list[str]) -> None:
         self.is_burning = False
         source = f"-f rawvideo -pix_fmt rgb24 -s {footage.WIDTH}x{footage.HEIGHT} -r {footage.RATE} -probesize 32 -i -"
-        encoding = f"-c:v libx264 -preset ultrafast -tune zerolatency -g {footage.RATE} -pix_fmt yuv420p"
+        sensor = "-vf format=yuv420p,noise=alls=4:allf=t"
+        encoding = f"{sensor} -c:v libx264 -preset ultrafast -tune zerolatency -g {footage.RATE}"
         self._command = ["ffmpeg", "-v", "fatal", *source.split(), *encoding.split(), *output]
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """The last few looks at one view, in the shapes that the tools' stages read."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,11 +41,17 @@ def samples_of(looks: Sequence[Look]) -> Samples:
     )
 
 
+class _Scratch(Media):
+    def cache_entry(self, name: str, *key: object) -> Path:
+        return self.path / super().cache_entry(name, *key).name
+
+
 class Recent(Footage):
     """Footage with no file behind it. It claims no length, so a stage that wants a second frame looks back."""
 
-    def __init__(self, looks: Sequence[Look]) -> None:
-        super().__init__(Media("live", Path(), ""), (looks[0].at_s, looks[-1].at_s), {})
+    def __init__(self, looks: Sequence[Look], scratch: Path = Path(os.devnull)) -> None:
+        """A stage that caches needs a `scratch` folder."""
+        super().__init__(_Scratch("live", scratch, ""), (looks[0].at_s, looks[-1].at_s), {})
         self._pictures = {look.at_s: look.rgb for look in looks}
         self._size_wh = looks[-1].rgb.shape[1], looks[-1].rgb.shape[0]
         self.samples = samples_of(looks)
@@ -52,7 +59,12 @@ class Recent(Footage):
     @property
     def probe(self) -> Probe:
         width, height = self._size_wh
-        return Probe(kind="video", duration_s=0, width=width, height=height, frames=len(self._pictures))
+        frames = len(self._pictures)
+        return Probe(kind="video" if frames > 1 else "picture", duration_s=0, width=width, height=height, frames=frames)
+
+    def embeddings(self, times_s: Iterable[float]) -> dict[float, NDArray[np.float32]]:
+        known = dict(zip(self.samples.times_s.tolist(), self.samples.embeddings, strict=True))
+        return {at_s: known[at_s] for at_s in self.snap(times_s)}
 
     def snap(self, times_s: Iterable[float]) -> list[float]:
         places = np.searchsorted(self.samples.times_s, list(times_s), side="right") - 1

@@ -8,6 +8,7 @@ import numpy as np
 from tool_runtime.fire import sweep
 from tool_runtime.fire.signs import Signs
 from tool_runtime.index import change
+from tool_runtime.live.armed import Hands
 from tool_runtime.live.online import PERCEIVED_FRAMES, Online
 from tool_runtime.live.orders import Wants
 from tool_runtime.live.recent import Look, samples_of
@@ -33,8 +34,10 @@ class ViewJudge:
         self._wants = wants
         with_site_rules = "anomaly" in wants.hazards
         self._online = Online(wants.events, with_site_rules) if with_site_rules or wants.events else None
+        self._hands = Hands() if "weapon" in wants.hazards else None
         self._looks: deque[Look] = deque(maxlen=PERCEIVED_FRAMES)
         self._fire_margins: deque[float] = deque(maxlen=USUAL_LOOKS)
+        self._kinds: set[str] = set()
         self._cells = self._embedded_cells = np.empty(0, np.int16)
         self._embedded_s = self._changed_s = self._zoomed_s = float("-inf")
 
@@ -54,7 +57,14 @@ class ViewJudge:
             sightings += things_in(rgb, self._wants.things)
         if self._online:
             sightings += self._online.judge(list(self._looks), may_reflect=not is_hurried)
+        # What was just seen is not kept waiting for this slower look.
+        if self._hands and not (is_hurried or self.is_quiet) and (is_alone or not self._is_news(sightings)):
+            sightings += self._hands.sightings(self._looks, is_alone)
+        self._kinds = {sighting.kind for sighting in sightings}
         return sightings
+
+    def _is_news(self, sightings: list[Sighting]) -> bool:
+        return any(sighting.kind not in self._kinds for sighting in sightings)
 
     def _look(self, at_s: float, rgb: Rgb) -> bool:
         """The gate compares with the last picture embedded, not the last one seen, so that slow change adds up."""

@@ -14,7 +14,7 @@ from webapp.watching.condition import Condition, condition_of, exclusions_of
 from webapp.watching.excerpts import MOST_FOR_REPEATS
 from webapp.watching.models import Alert, Excerpt, Source
 
-MOST_BANNERS = 3
+MOST_BANNERS = 2
 COLLECTING = "Footage is still being collected."
 
 

@@ -43,7 +43,7 @@ class SourceForm(forms.Form):
     question = forms.CharField(
         label="Standing question",
         initial=OPEN_QUESTION,
-        help_text="It decides what raises an alert, and is then asked of the footage. This one covers every hazard.",
+        help_text="It decides what raises an alert, and is then asked of the footage. An open one covers every hazard.",
     )
     recipients = forms.MultipleChoiceField(label="Who gets its alerts and cases", widget=forms.CheckboxSelectMultiple)
     areas = forms.JSONField(required=False, widget=forms.HiddenInput)
