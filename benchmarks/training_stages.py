@@ -21,13 +21,16 @@ from training.policy_eval import outcomes, summarise
 from training.recipe import load_recipe
 from training.tasks import Task
 
-QUESTIONS = 600
+QUESTIONS, BATCH = 600, 420
 RECIPE = load_recipe("shipped")
 SAMPLED = RECIPE.grpo.steps * RECIPE.grpo.batch * RECIPE.grpo.draws * RECIPE.grpo.group
 """The budget of each later variant: continued SFT reads as many episodes as the others sample."""
 VARIANTS = {
     "sft": {"grpo": {"steps": 0}},
-    "continued-sft": {"grpo": {"steps": 0}, "sft": {"steps": SAMPLED // RECIPE.sft.batch, "learning_rate": 1e-4}},
+    "continued-sft": {
+        "grpo": {"steps": 0},
+        "sft": {"steps": SAMPLED // RECIPE.sft.batch, "micro_batch": 32, "learning_rate": 1e-4},
+    },
     "outcome-rl": {"sft": {"steps": 0}, "grpo": {"reward": "outcome", "tagpo": False}},
     "grpo": {"sft": {"steps": 0}, "grpo": {"tagpo": False}},
     "tagpo": {"sft": {"steps": 0}},
@@ -49,7 +52,7 @@ def train(folder: Path, variant: str) -> None:
 
 
 def play(folder: Path, variant: str, *sets: str) -> None:
-    """As the product serves a policy, greedily and under its grammar, but with all questions in one batch."""
+    """As the product serves a policy, greedily and under its grammar, but in large batches."""
     import torch
 
     from analysis.policies.constraint import Constraint
@@ -66,8 +69,11 @@ def play(folder: Path, variant: str, *sets: str) -> None:
     constraint = Constraint(chat.tokenizer)
 
     def write(rollouts: Sequence[Rollout]) -> list[list[int]] | None:
-        if not (episodes := [rollout.episode for rollout in rollouts]):
-            return None
+        episodes = [rollout.episode for rollout in rollouts]
+        batches = (episodes[start : start + BATCH] for start in range(0, len(episodes), BATCH))
+        return [turn for batch in batches for turn in turns_for(batch)] or None
+
+    def turns_for(episodes: list[Episode]) -> list[list[int]]:
         prompts = {"input_ids": [chat.prompt(episode).ids for episode in episodes]}
         batch = chat.tokenizer.pad(prompts, padding_side="left", return_tensors="pt").to(model.device)
         rules = [constraint.processor(episodes)]

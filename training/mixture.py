@@ -9,6 +9,8 @@ from training.datasets import tasks_of
 from training.job import Job
 from training.tasks import Task
 
+LONG_CALLS, LONG_KEPT = 3, 0.4
+
 
 class Mixture:
     """Each draw follows from the seed and its number alone, so a resumed job goes on with the same questions."""
@@ -27,4 +29,12 @@ class Mixture:
     def draw(self, stage: str, number: int) -> Task:
         chance = random.Random(f"{self._seed} {stage} {number}")
         [reviewed] = chance.choices(self._sources, self._weights)
-        return chance.choice(reviewed) if reviewed else next(sandbox.tasks("train", 1, chance.getrandbits(48)))
+        return chance.choice(reviewed) if reviewed else _simulated(chance)
+
+
+def _simulated(chance: random.Random) -> Task:
+    """Long episodes are thinned out. They cost the most tokens, and most of what is hard is in the first turn."""
+    while True:
+        task = next(sandbox.tasks("train", 1, chance.getrandbits(48)))
+        if len(task.demonstration) <= LONG_CALLS or chance.random() < LONG_KEPT:
+            return task

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from accelerate.utils import gather_object
+from peft.helpers import disable_input_dtype_casting
 from transformers import PrinterCallback, TrainerCallback
 
 from training.job import Job
@@ -39,7 +40,7 @@ def arguments(context: Context, name: StageName) -> dict[str, Any]:
         "max_steps": stage.steps,
         "learning_rate": stage.learning_rate,
         "per_device_train_batch_size": stage.micro_batch,
-        "gradient_checkpointing": stage.recompute,
+        "activation_checkpointing": stage.recompute,
         "seed": context.job.seed,
         "use_cpu": not on_gpu,
         "bf16": has_bf16(),
@@ -62,7 +63,8 @@ def train(trainer: Any, context: Context, name: StageName, report: Report, into:
     latest = max((state.parent for state in states), key=lambda path: int(path.name.split("-")[1]), default=None)
     trainer.remove_callback(PrinterCallback)
     trainer.add_callback(_Watcher(context, name, report))
-    trainer.train(resume_from_checkpoint=latest and str(latest))
+    with disable_input_dtype_casting(trainer.model, trainer.args.bf16):  # autocast would only cast them back
+        trainer.train(resume_from_checkpoint=latest and str(latest))
     if trainer.state.global_step < trainer.args.max_steps:
         return False
     trainer.save_model(str(into))
