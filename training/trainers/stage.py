@@ -63,7 +63,8 @@ def train(trainer: Any, context: Context, name: StageName, report: Report, into:
     latest = max((state.parent for state in states), key=lambda path: int(path.name.split("-")[1]), default=None)
     trainer.remove_callback(PrinterCallback)
     trainer.add_callback(_Watcher(context, name, report))
-    with disable_input_dtype_casting(trainer.model, trainer.args.bf16):  # autocast would only cast them back
+    # Autocast would only cast them back. A sharded model samples outside autocast with its adapter unmerged.
+    with disable_input_dtype_casting(trainer.model, trainer.args.bf16 and not trainer.is_fsdp_enabled):
         trainer.train(resume_from_checkpoint=latest and str(latest))
     if trainer.state.global_step < trainer.args.max_steps:
         return False
