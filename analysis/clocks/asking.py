@@ -1,10 +1,11 @@
 """Read a question that may name cameras and times of day.
 
 The reader of questions knows only offsets, and a time of day is another offset in each file. So each such phrase is
-swapped for a *token*, a range of a millisecond that no one would ask about. The reader decides which checks the token
-governs, as it does for any range, and each of those then gets its own file's seconds.
+swapped for a *token*, an offset of milliseconds that no one would ask about. The reader decides which checks the
+token governs, as it does for any offset, and each of those then gets its own file's seconds.
 """
 
+import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,8 @@ from analysis.clocks.clock import Clocks
 from analysis.clocks.phrases import Phrase, phrases_in
 from analysis.clocks.placing import Placing, is_plain_offset, place
 from analysis.questions.cameras import lift_cameras, lift_file_names
-from analysis.questions.marks import Marks, Mention
+from analysis.questions.marks import Marks, Mention, Stretch
+from analysis.questions.times import lift_times
 from analysis.questions.understand import MOST_EARLIER, understand
 from analysis.records import Run
 from analysis.request import Check, Looks, Request
@@ -43,8 +45,8 @@ def read(question: str, looks: Looks, earlier: Sequence[Run], clocks: Clocks) ->
         phrases = _clock_phrases(text, videos, looks, clocks)
         swaps = dict.fromkeys(phrases, "")
         for phrase in (phrase for phrase in phrases if phrase.shape != "unclear"):
-            token = (2 * len(tokens) + 1) / 1000, (2 * len(tokens) + 2) / 1000
-            tokens[token], swaps[phrase] = phrase, _range(token)
+            swaps[phrase], token = _token(len(tokens), phrase)
+            tokens[token] = phrase
         return _swapped(text, swaps), phrases
 
     plain = unicodedata.normalize("NFKC", question)
@@ -70,7 +72,18 @@ def read(question: str, looks: Looks, earlier: Sequence[Run], clocks: Clocks) ->
         unsaid.append(f"in {listing(files, MOST_SPELT_OUT)}")
     for_policy = " ".join([for_policy, *(f"Look {words}." for words in unsaid if words)])
     notes = tuple(note for placing in placings.values() for note in placing.notes)
+    if any("Add a picture" in each.question for each in ask_backs):
+        notes += ("You can also press Find on the player, and draw a box round them.",)
     return Reading(for_policy if phrases or unsaid else question, request, notes)
+
+
+def _token(number: int, phrase: Phrase) -> tuple[str, Span]:
+    """Its words and its span. A moment stays a moment, since one that is told in passing confines nothing."""
+    start_s, marks = (2 * number + 1) / 1000, Marks()
+    words = f"at {start_s:.3f} s" if phrase.shape in ("at", "around") else _range((start_s, start_s + 0.001))
+    lift_times(words, marks)
+    (stretch,) = (mark for mark in marks.lifted if isinstance(mark, Stretch))
+    return words, stretch.span(math.inf)
 
 
 def _clock_phrases(text: str, videos: Looks, looks: Looks, clocks: Clocks) -> list[Phrase]:

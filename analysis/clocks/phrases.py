@@ -34,6 +34,8 @@ _PLAYER_AFTER = re.compile(
     r" ?(?:mark|elapsed|min(?:ute)?s?|(?:video|player|playback) time|(?:in|into|of) the (?:video|clip|file|recording)"
     rf"|in(?=\W*$)|from the (?:start|beginning)){EDGE}"
 )
+_SPOKEN = re.compile(rf"(?:half|quarter) (?:past|to) \w+(?:{_MARKER})?")
+"""Left to the reader of offsets, which asks about it."""
 _NEGATED = re.compile(rf"(?:{EDGE}(?:no|not|never)|n't) $")
 _UNIT_S = {"hour": 3600, "minute": 60, "second": 1}
 
@@ -81,6 +83,7 @@ def phrases_in(question: str, abbreviations: Iterable[str], names: Iterable[str]
     text = fold(question)
     for name in sorted(map(fold, names), key=len, reverse=True):
         text = text.replace(name, "\0" * len(name))
+    text = _SPOKEN.sub(lambda match: "\0" * len(match[0]), text)
     zones = "|".join([_OFFSET_ZONE, *sorted({name.lower() for name in abbreviations if name.isalpha()})])
     phrases: list[Phrase] = []
     for shape, pattern in _forms(zones):
@@ -107,7 +110,7 @@ def _forms(zones: str) -> list[tuple[Shape, re.Pattern[str]]]:
         ("between", "(?:{between}|{starting}) (?P<a>{date}) (?:{and_}|{to}) (?P<b>{date})"),
         ("after", "{after} (?P<a>{date})"),
         ("before", "{before} (?P<a>{date})"),
-        ("day", "(?:on )?(?P<a>{date})"),
+        ("day", r"(?:on |(?=\d{{4}}[-/.]))(?P<a>{date})"),
     ]
     parts = {name: either(lines) for name, lines in data("times").items()}
     parts |= {"hour": f"(?:{_HOUR})", "date": f"(?:{_DATE})", "unit": "|".join(parts[unit] for unit in _UNIT_S)}

@@ -1,7 +1,9 @@
 """One phrase, placed in each file's own seconds. Of several meanings, all are checked and it is asked back."""
 
 import math
+import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -52,7 +54,8 @@ def place(phrase: Phrase, videos: Looks, clocks: Clocks, named: bool) -> Placing
         placing,
         unclocked,
         f"it has no start time, so {words} could not be placed in it",
-        f"When does {listing(unclocked, MOST_NAMED)} start? Set it on the case's Cameras page, and ask again.",
+        f"To use a time of day, give {listing(unclocked, MOST_NAMED)} a start time on the case's Cameras page."
+        + (f" For a place in the video, write {_as_offset(phrase)}." if offsets and not recordings.clocks else ""),
     )
     if not recordings.clocks:
         return placing
@@ -108,15 +111,23 @@ def _offsets(phrase: Phrase, videos: Looks) -> dict[str, Span]:
 
 
 def _which_kind(phrase: Phrase) -> str:
-    point = phrase.points[0]
-    minutes, seconds = divmod(round(point.offset_s or 0), 60)
-    of_day = " or ".join(
-        f'"{each.hour % 12 or 12}:{each:%M} {"pm" if each.hour > 11 else "am"}"' for each in point.times
-    )
+    of_day = _reworded(phrase, lambda hour, rest: f"{hour % 12 or 12}:{rest} {'pm' if 12 <= hour < 24 else 'am'}")
     return (
         f'Is "{phrase.words}" a time of day, or a place in the video? '
-        f'Ask again with {of_day} for the one, or "{minutes} min {seconds} s" for the other.'
+        f"Ask again with, say, {of_day} for the one, or {_as_offset(phrase)} for the other."
     )
+
+
+def _as_offset(phrase: Phrase) -> str:
+    def spelt(first: int, rest: str) -> str:
+        fields = [first, *map(int, rest.split(":"))]
+        return " ".join(f"{n} {unit}" for n, unit in zip(fields, ("h", "min", "s")[-len(fields) :], strict=True))
+
+    return _reworded(phrase, spelt)
+
+
+def _reworded(phrase: Phrase, write: Callable[[int, str], str]) -> str:
+    return '"' + re.sub(r"(\d+):([\d:]+)", lambda found: write(int(found[1]), found[2]), phrase.words) + '"'
 
 
 def _ask(placing: Placing, spans: dict[str, Span], why: str, question: str) -> None:

@@ -12,7 +12,7 @@ MOST_TIMED = 8
 def with_clock_times(run: Run, clocks: Clocks, notes: Sequence[str]) -> Run:
     """Hazards come first among the findings, so they are the last to be left out."""
     timed = [(finding, clocks.known[finding.media]) for finding in run.findings if finding.media in clocks.known]
-    cited = sorted(timed[:MOST_TIMED], key=lambda pair: pair[1].at(pair[0].start_s).timestamp())
+    cited = sorted(timed[:MOST_TIMED], key=lambda pair: (not pair[0].hazard, pair[1].at(pair[0].start_s).timestamp()))
     lines = dict.fromkeys(
         f"{finding.label} at {known.text(finding.start_s)} ({known.camera}, {clock(finding.start_s)} into the file)"
         for finding, known in cited

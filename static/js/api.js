@@ -31,6 +31,7 @@ export async function api(method, path, body) {
     throw new ApiError(0, "The server cannot be reached.");
   }
   if (response.ok) return answer;
-  const detail = typeof answer.detail === "string" ? answer.detail : `The server answered ${response.status}.`;
+  const faults = Array.isArray(answer.detail) && answer.detail.map(({ loc, msg }) => `${loc[2] ?? loc.at(-1)}: ${msg}`).join("; ");
+  const detail = faults || answer.detail || `The server answered ${response.status}.`;
   throw new ApiError(response.status, MESSAGES[response.status] ?? detail);
 }

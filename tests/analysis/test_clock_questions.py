@@ -88,7 +88,7 @@ def test_time_is_placed_in_each_files_own_seconds(words: str, files: Files, want
 @pytest.mark.parametrize(
     ("words", "files", "question", "checked"),
     [
-        ("after 22:10", AN_HOUR, "a time of day, or a place", {("gate", (600, 3600))}),
+        ("after 22:10", AN_HOUR, '"after 10:10 pm" for the one, or "after 22 min 10 s"', {("gate", (600, 3600))}),
         (
             "when he ran into the shop at 22:10",
             AN_HOUR,
@@ -102,7 +102,12 @@ def test_time_is_placed_in_each_files_own_seconds(words: str, files: Files, want
         ("after 22:10 on 5 March", EVENING, "No footage matches", set()),
         ("between 22:20 and 22:40", EVENING, "no footage from 22:24:30 to 22:40:00", {("yard", (630, 900))}),
         ("at the gate or in the yard after 22:20", EVENING, "gate has no footage", {("yard", (630, 900))}),
-        ("after 22:20", EVENING | {"till.mp4": (None, 60)}, "till.mp4 start", {("yard", (630, 900)), ("till", None)}),
+        (
+            "after 22:20",
+            EVENING | {"till.mp4": (None, 60)},
+            "give till.mp4 a start",
+            {("yard", (630, 900)), ("till", None)},
+        ),
     ],
 )
 def test_doubt_is_asked_back_and_every_meaning_checked(
@@ -111,6 +116,20 @@ def test_doubt_is_asked_back_and_every_meaning_checked(
     reading = ask(f"Was there a fire {words}?", files)
     assert question in asked_back(reading)
     assert spans(reading) == checked
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "The alarm went off at 22:10. Was there a fire?",
+        "Was there a fire at 22:10 and after?",
+        "Was there a fire, except between 22:10 and 22:12?",
+        "Was there a fire at half past ten pm?",
+        "May 2 people have started a fire?",
+    ],
+)
+def test_time_that_does_not_plainly_confine_the_question_narrows_nothing(question: str) -> None:
+    assert spans(ask(question, EVENING)) == {("gate", None), ("yard", None)}
 
 
 def test_date_apart_from_its_time_still_chooses_the_day() -> None:

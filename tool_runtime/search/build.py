@@ -9,8 +9,7 @@ import numpy as np
 
 from tool_runtime.footage import Footage
 from tool_runtime.index.load import index_of
-from tool_runtime.matching import following
-from tool_runtime.matching.gallery import gallery_of
+from tool_runtime.matching.gallery import gallery_in, gallery_of
 from tool_runtime.matching.kinds import PERSON_KIND, VEHICLE_KIND, Kind
 from tool_runtime.matching.views import View
 from tool_runtime.media.frames import Frame
@@ -77,9 +76,8 @@ def _frames(path: Path, media: Media) -> None:
 
 
 def _subjects(path: Path, footage: Footage, first_number: int, kind: Kind) -> None:
-    if footage.probe.kind == "video":
-        following.follow(footage, kind.labels)  # fills the detector's cache, giving way as it goes
-    gallery = gallery_of(kind, footage.media, footage.span)
+    is_picture = footage.probe.kind == "picture"
+    gallery = gallery_of(kind, footage.media, footage.span) if is_picture else gallery_in(footage, kind)
     views = [
         (view, subject, number)
         for number, subject in enumerate(gallery.subjects, start=first_number)
