@@ -1,0 +1,37 @@
+"""Boxes that each hold for a stretch of time."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Boxes = NDArray[np.float32]
+"""Rows of x1, y1, x2, y2 in pixels of the upright picture."""
+Zone = tuple[float, float, ArrayLike]
+
+ROUNDING_S = 0.001
+
+
+class Zones:
+    def __init__(self, zones: Iterable[Zone]) -> None:
+        listed = list(zones)
+        self._spans = np.array([zone[:2] for zone in listed], float).reshape(-1, 2)
+        self._boxes = as_boxes([zone[2] for zone in listed])
+
+    def at(self, at_s: float) -> Boxes:
+        return self._boxes[(self._spans[:, 0] - ROUNDING_S <= at_s) & (at_s <= self._spans[:, 1] + ROUNDING_S)]
+
+
+def as_boxes(boxes: Iterable[ArrayLike]) -> Boxes:
+    return np.array(list(boxes), np.float32).reshape(-1, 4)
+
+
+def grown(boxes: Boxes, share: float, least_px: float = 0) -> Boxes:
+    """By a share of the shorter side, on every side."""
+    margins = np.maximum(share * (boxes[:, 2:] - boxes[:, :2]).min(axis=1, keepdims=True), least_px)
+    return (boxes + margins * (-1, -1, 1, 1)).astype(np.float32)
+
+
+def hull(a: ArrayLike, b: ArrayLike) -> Boxes:
+    both = as_boxes([a, b])
+    return np.concatenate([both[:, :2].min(axis=0), both[:, 2:].max(axis=0)])
