@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from webapp.custody import views
+
+urlpatterns = [
+    path("cases/<uuid:case_id>/custody/", views.case_custody, name="custody"),
+    path("privacy/", views.privacy, name="privacy"),
+]

@@ -1,0 +1,1 @@
+"""Write and verify signed bundles. Nothing here needs Django or a database."""

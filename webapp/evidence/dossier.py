@@ -1,0 +1,121 @@
+"""All that is said of a case at one moment. It is the JSON export, and the CSV and the PDF are made from it."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+from pydantic import BaseModel
+
+from tool_runtime.results import Probe, Unexamined
+from webapp.accounts.models import User
+from webapp.casework.clocks import recording_of
+from webapp.evidence.findings import CaseFinding, findings_of
+from webapp.incidents.models import Case, File, Run
+
+
+class Exhibit(BaseModel):
+    id: UUID
+    name: str
+    state: str
+    cause: str
+    sha256: str
+    size_bytes: int
+    uploaded_by: str
+    uploaded_at: datetime
+    probe: Probe | None
+    camera: str
+    start_time: datetime | None
+    zone: str
+    clock_source: str
+    clock_correction_s: float
+
+
+class Question(BaseModel):
+    id: UUID
+    question: str
+    by_hand: bool
+    asked_by: str
+    asked_at: datetime
+    state: str
+    verdict: str | None
+    answer: str
+    error: str
+    policy: str
+    files: list[str]
+    tools: list[str]
+    models: list[tuple[str, str]]
+    """Each role, and the model that filled it."""
+    not_examined: list[Unexamined]
+
+
+class Dossier(BaseModel):
+    case_id: UUID
+    title: str
+    status: str
+    owner: str
+    legal_hold: bool
+    opened_at: datetime
+    exported_at: datetime
+    exported_by: str
+    remarks: str = ""
+    files: list[Exhibit]
+    questions: list[Question]
+    findings: list[CaseFinding]
+    not_examined: list[Unexamined]
+    """What no question covers. Each question lists what it left out itself."""
+
+
+def dossier_of(case: Case, user: User, remarks: str = "") -> Dossier:
+    files = list(case.files.select_related("recording", "uploaded_by"))
+    questions = [_question(run) for run in case.runs.select_related("asked_by").order_by("created_at")]
+    asked_about = {name for question in questions if question.verdict for name in question.files}
+    return Dossier(
+        case_id=case.pk,
+        title=case.title,
+        status=case.status,
+        owner=case.owner.username,
+        legal_hold=hasattr(case, "hold"),
+        opened_at=case.created_at,
+        exported_at=timezone.now(),
+        exported_by=user.username,
+        remarks=remarks.strip(),
+        files=list(map(_exhibit, files)),
+        questions=questions,
+        findings=findings_of(case),
+        not_examined=[gap for file in files for gap in _gaps(file, file.name in asked_about)],
+    )
+
+
+def _exhibit(file: File) -> Exhibit:
+    recording = recording_of(file)
+    return Exhibit(
+        **{name: getattr(file, name) for name in ("id", "name", "state", "cause", "sha256", "size_bytes", "probe")},
+        uploaded_by=file.uploaded_by.username,
+        uploaded_at=file.received_at,
+        camera=recording.camera,
+        start_time=recording.clock.at(0) if recording.clock else None,
+        zone=recording.zone,
+        clock_source=recording.get_source_display(),
+        clock_correction_s=recording.correction_s,
+    )
+
+
+def _question(run: Run) -> Question:
+    steps = list(run.steps.filter(number__lte=run.step_count).values_list("tool", "result__models"))
+    return Question(
+        **{name: getattr(run, name) for name in ("id", "question", "by_hand", "state", "answer", "error", "policy")},
+        asked_by=run.asked_by.username,
+        asked_at=run.created_at,
+        verdict=run.verdict or None,
+        files=list(run.files.values_list("name", flat=True)),
+        tools=list(dict.fromkeys(tool for tool, _ in steps)),
+        models=sorted({pair for _, models in steps for pair in (models or {}).items()}),
+        not_examined=run.not_examined,
+    )
+
+
+def _gaps(file: File, was_asked_about: bool) -> list[Unexamined]:
+    if file.state == File.State.READY and was_asked_about:
+        return [Unexamined(**gap) for gap in file.unseen]
+    why = "no finished question took it in" if file.state == File.State.READY else file.cause or f"it is {file.state}"
+    return [Unexamined(media=file.name, start_s=0, end_s=file.probe["duration_s"] if file.probe else 0, why=why)]
