@@ -13,7 +13,7 @@ class Mark(BaseModel):
     """A box on one file.
 
     `keep` is round a person or vehicle at `start_s`, who is followed both ways and left sharp. The others stay put
-    until `end_s`: `blur` outranks everything, and `show` leaves an area sharp but for the people found in it.
+    until `end_s`: `blur` outranks everything, and `show` leaves an area sharp with whoever is in it.
     """
 
     kind: MarkKind

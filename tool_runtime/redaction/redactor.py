@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from tool_runtime.crowd.people import WHOLE_BODY_CHANCE
 from tool_runtime.footage import BATCH_FRAMES, Footage
 from tool_runtime.media.frames import Frame
 from tool_runtime.media.upright import Rgb
@@ -15,9 +16,10 @@ from tool_runtime.models.detections import Detections, iou
 from tool_runtime.redaction.chosen import meant_by, surely_the_same
 from tool_runtime.redaction.plan import Mark
 from tool_runtime.redaction.scene import CROWD, Scene, scene_of
-from tool_runtime.redaction.zones import Boxes, Zone, Zones, as_boxes, grown, hull
+from tool_runtime.redaction.zones import Boxes, Zone, Zones, as_boxes, grown, hull, path
+from tool_runtime.results import Box
 from tool_runtime.vision.crops import share_inside
-from tool_runtime.vision.detections import PERSON, VEHICLES, detections
+from tool_runtime.vision.detections import PERSON, VEHICLES, detections, whole_pixels
 from tool_runtime.vision.tracks import START_SCORE, Sighting, Track, link
 
 STEP_S = 0.25
@@ -27,10 +29,14 @@ HOLD_S = 2.2 * STEP_S
 PERSON_SCORE, VEHICLE_SCORE = 0.2, 0.5
 BYSTANDER_SCORE = 0.45
 """A person this sure is blurred even where that covers a subject."""
+LEAST_SIGHTINGS = 3
+"""A shorter track is too often a second box on the same person to count as someone that a subject could be lost to."""
 SAME_IOU = 0.6
 PART_INSIDE, PART_SCORE = 0.8, 0.8
 """A box mostly inside a subject's, and less sure than this, is an arm or a bag."""
-MARGIN = 0.15
+MARGIN, BYSTANDER_MARGIN = 0.15, 0.06
+SMALL_SHARE = 0.6
+"""Of a subject's height. Anyone larger is the detector's to find in the frame itself."""
 CELLS_ACROSS_PICTURE, CELLS_ACROSS_PERSON = 36, 4
 """The blur keeps one colour for each cell, so no face has more than a few to be rebuilt from."""
 
@@ -83,9 +89,9 @@ class Redactor:
             mask[:] = False
             for boxes in (scene.unlike(frame), grown(scene.people, MARGIN), grown(self._everyone.at(at_s), MARGIN)):
                 _paint(mask, frame, boxes, True)
-        _paint(mask, frame, self._drawn["show"].at(at_s), False)
         _paint(mask, frame, self._subjects_at(at_s), False)
-        _paint(mask, frame, grown(np.vstack([self._bystanders.at(at_s), standing]), MARGIN), True)
+        _paint(mask, frame, grown(np.vstack([self._bystanders.at(at_s), standing]), BYSTANDER_MARGIN), True)
+        _paint(mask, frame, self._drawn["show"].at(at_s), False)
         _paint(mask, frame, self._drawn["blur"].at(at_s), True)
         return mask
 
@@ -96,7 +102,7 @@ class Redactor:
                 anchors.setdefault(meant[0], []).append(meant[1])
             else:
                 self.unmatched.append(mark)
-        others = [track for track in tracks if track not in anchors]
+        others = [track for track in tracks if track not in anchors and len(track.sightings) >= LEAST_SIGHTINGS]
         for track, marked in anchors.items():
             sure = (s for one in marked for s in surely_the_same(self._footage, track, one, others, self._moments_s))
             yield {sighting.at_s: sighting for sighting in sure}
@@ -111,32 +117,36 @@ class Redactor:
         return as_boxes(np.multiply(before, 1 - share) + np.multiply(after, share) for before, after in pairs)
 
     def _bystander_zones(self, found: dict[float, Detections], tracks: Sequence[Track]) -> Iterator[Zone]:
+        """Whoever is followed is blurred along their path, also while hidden. Anyone else, for a while either way."""
+        others: set[tuple[float, Box]] = set()
         for at_s, each in found.items():
             people = each.labelled(PERSON).above(BYSTANDER_SCORE)
-            own = np.zeros(len(people), bool)
-            for subject in (s[at_s] for s in self._subjects if at_s in s and s[at_s].label == PERSON):
-                boxes, box = people.boxes_xyxy_px, as_boxes([subject.box])
-                own |= iou(box, boxes)[0] >= SAME_IOU
-                own |= (share_inside(boxes, box[0]) >= PART_INSIDE) & (people.scores < PART_SCORE)
-            yield from ((at_s - HOLD_S, at_s + HOLD_S, box) for box in people.boxes_xyxy_px[~own])
-        kept = {sighting for subject in self._subjects for sighting in subject.values()}
-        for track in (track for track in tracks if track.label == PERSON):
-            for a, b in pairwise(track.sightings):
-                if a not in kept and b not in kept:
-                    yield a.at_s, b.at_s, hull(a.box, b.box)
+            boxes, own = people.boxes_xyxy_px, np.zeros(len(people), bool)
+            for box in as_boxes(s[at_s].box for s in self._subjects if at_s in s and s[at_s].label == PERSON):
+                own |= iou(box[None], boxes)[0] >= SAME_IOU
+                own |= (share_inside(boxes, box) >= PART_INSIDE) & (people.scores < PART_SCORE)
+            others |= {(at_s, whole_pixels(box)) for box in boxes[~own]}
+        arrived, left = set(), set()
+        for a, b in (pair for track in tracks for pair in pairwise(track.sightings)):
+            if {(a.at_s, a.box), (b.at_s, b.box)} <= others and _of_a_size(a.box, b.box):
+                yield from path((a.at_s, a.box), (b.at_s, b.box), STEP_S)
+                left.add((a.at_s, a.box))
+                arrived.add((b.at_s, b.box))
+        for seen in others:
+            yield seen[0] - HOLD_S * (seen not in arrived), seen[0] + HOLD_S * (seen not in left), seen[1]
 
     def _scene_at(self, at_s: float) -> tuple[Scene | None, Boxes]:
-        """With the people in its background who are not subjects that stood still."""
+        """With the small people in its background, less those that are parts of a subject who stood still."""
         place = bisect_right(self._scene_starts_s[1:-1], at_s)
         if self._scene is None or self._scene[0] != place:
             span = (self._scene_starts_s[place], self._scene_starts_s[place + 1])
             scene = scene_of(self._footage, span)
-            people = scene.people[scene.chances >= BYSTANDER_SCORE] if scene else as_boxes([])
+            people = scene.people[scene.chances >= WHOLE_BODY_CHANCE] if scene else as_boxes([])
             moments_s = [at_s for at_s in self._moments_s if span[0] <= at_s <= span[1]]
-            covered = np.zeros(len(people))
-            for box in (box for at_s in moments_s for box in grown(self._subjects_at(at_s), MARGIN)):
-                covered += share_inside(people, box) >= PART_INSIDE
-            self._scene = place, scene, people[3 * covered < max(1, len(moments_s))]
+            subjects = as_boxes(box for at_s in moments_s for box in self._subjects_at(at_s))
+            covered = sum(share_inside(people, box) >= 0.5 for box in grown(subjects, MARGIN))
+            small = people[:, 3] - people[:, 1] < SMALL_SHARE * (subjects[:, 3] - subjects[:, 1]).max(initial=0)
+            self._scene = place, scene, people[small & (3 * covered < len(moments_s))]
         return self._scene[1:]
 
     def _blurred(self, frame: Frame) -> Rgb:
@@ -155,6 +165,12 @@ def _everyone(found: dict[float, Detections], tracks: Sequence[Track]) -> Iterat
             yield from ((at_s - HOLD_S, at_s + HOLD_S, box) for box in some.boxes_xyxy_px)
     for track in tracks:
         yield from ((a.at_s, b.at_s, hull(a.box, b.box)) for a, b in pairwise(track.sightings))
+
+
+def _of_a_size(a: Box, b: Box) -> bool:
+    """Otherwise the tracker has jumped between two people, and no one is on the way from one to the other."""
+    low, high = sorted((a[3] - a[1], b[3] - b[1]))
+    return high <= 1.5 * low
 
 
 def _paint(mask: NDArray[np.bool_], frame: Frame, boxes: Boxes, hidden: bool) -> None:

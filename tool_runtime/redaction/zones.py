@@ -1,6 +1,7 @@
 """Boxes that each hold for a stretch of time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,6 +31,14 @@ def grown(boxes: Boxes, share: float, least_px: float = 0) -> Boxes:
     """By a share of the shorter side, on every side."""
     margins = np.maximum(share * (boxes[:, 2:] - boxes[:, :2]).min(axis=1, keepdims=True), least_px)
     return (boxes + margins * (-1, -1, 1, 1)).astype(np.float32)
+
+
+def path(start: tuple[float, ArrayLike], end: tuple[float, ArrayLike], step_s: float) -> Iterator[Zone]:
+    """The ground that a box covers on its straight way from one moment and place to another."""
+    count = max(1, round((end[0] - start[0]) / step_s)) + 1
+    stops = zip(np.linspace(start[0], end[0], count), np.linspace(*as_boxes([start[1], end[1]]), count), strict=True)
+    for (from_s, a), (to_s, b) in pairwise(stops):
+        yield from_s, to_s, hull(a, b)
 
 
 def hull(a: ArrayLike, b: ArrayLike) -> Boxes:

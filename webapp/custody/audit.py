@@ -32,6 +32,14 @@ class Line:
     detail: dict[str, Any] | None
     hash: str
 
+    def told(self) -> list[tuple[str, str]]:
+        """The detail for a page, without ids and blanks."""
+        return [
+            (name.replace("_", " "), ", ".join(map(str, value)) if isinstance(value, list) else str(value))
+            for name, value in (self.detail or {}).items()
+            if name not in ("id", "finding") and value not in (None, "", [])
+        ]
+
 
 @dataclass(frozen=True)
 class Check:

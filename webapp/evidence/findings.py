@@ -62,13 +62,16 @@ def findings_of(case: Case) -> list[CaseFinding]:
     found += [_own(review, files) for review in reviews.values() if review.own]
     found += map(_sighted, sightings_of(case))
     return sorted(
-        found, key=lambda f: (not f.start_time, f.start_time.timestamp() if f.start_time else 0, f.file, f.start_s, f.id)
+        found,
+        key=lambda f: (not f.start_time, f.start_time.timestamp() if f.start_time else 0, f.file, f.start_s, f.id),
     )
 
 
 def findings_of_run(run: Run) -> list[CaseFinding]:
     """In the order of `Run.reported_findings`."""
-    files = {file.name: file for file in run.files.select_related("recording")}
+    if run.is_open:
+        return []
+    files = {file.name: file for file in File.objects.filter(case=run.case_id).select_related("recording")}
     reviews = Review.objects.filter(case=run.case_id).select_related("decided_by")
     return list(_of_run(run, files, {review.pk: review for review in reviews}))
 

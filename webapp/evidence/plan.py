@@ -89,7 +89,9 @@ def _clips(dossier: Dossier, whole_videos: bool) -> Iterator[Clip]:
     for number, file in enumerate(dossier.files, 1):
         if file.state != "ready" or file.probe is None:
             continue
-        shown = {finding.id: min(finding.at_s, file.probe.duration_s) for finding in featured if finding.file_id == file.id}
+        shown = {
+            finding.id: min(finding.at_s, file.probe.duration_s) for finding in featured if finding.file_id == file.id
+        }
         spans = merge(_around(finding, file.probe) for finding in featured if finding.id in shown)
         for span in [(0.0, file.probe.duration_s)] if whole_videos else spans:
             ending = f"_from-{span[0]:.3f}s.mp4" if file.probe.kind == "video" else ".jpg"

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.template.loader import render_to_string
 
 from webapp import health
+from webapp.evidence.findings import findings_of_run
 from webapp.incidents.models import File, Run
 from webapp.incidents.timeline import lanes_of
 
@@ -40,7 +41,7 @@ class Watch:
     def update(self) -> Update:
         case_runs = Run.objects.filter(case=self.case_id)
         run = case_runs.select_related("asked_by", "follows").filter(pk=self.run_id).first() if self.run_id else None
-        files = list(File.objects.filter(case=self.case_id))
+        files = list(File.objects.filter(case=self.case_id).select_related("recording"))
         shown = next((file for file in files if file.pk == self.file_id), None)
         by_name = {file.name: file for file in files}
         listed = list(
@@ -83,10 +84,8 @@ def _render(part: str, **context: object) -> str:
 def _outcome(run: Run, files: Mapping[str, File]) -> dict[str, object]:
     covered = set(run.files.values_list("name", flat=True))
     mentioned = covered | {gap["media"] for gap in run.left_out}
-    findings = run.findings
-    if run.state in (Run.State.FAILED, Run.State.CANCELLED):
-        results = run.steps.values_list("result", flat=True)
-        findings = [finding for result in results for finding in result["findings"] if finding.get("hazard")]
+    reviewed = zip(run.reported_findings(), findings_of_run(run), strict=True)
+    findings = [{**reported, "reviewed": finding} for reported, finding in reviewed]
     return {
         "run": run,
         "files": files,

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 MANIFEST, SIGNATURE, SUMS, CUSTODY = "manifest.json", "manifest.sig", "SHA256SUMS", "custody.jsonl"
 BLOCK_BYTES = 2**20
 SEAL_CHARS = 128
-"""The zip's comment is a signature, in hex, of every byte before it. The manifest cannot cover the zip's own headers."""
+"""The zip's comment signs every byte before it, in hex. The manifest cannot cover the zip's own headers."""
 
 
 class Listed(BaseModel):

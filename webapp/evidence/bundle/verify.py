@@ -15,7 +15,17 @@ from pydantic import ValidationError
 
 from tool_runtime.errors import InputError
 from webapp.custody import chain
-from webapp.evidence.bundle.manifest import BLOCK_BYTES, CUSTODY, MANIFEST, SEAL_CHARS, SIGNATURE, SUMS, Manifest, sealed_message, sums
+from webapp.evidence.bundle.manifest import (
+    BLOCK_BYTES,
+    CUSTODY,
+    MANIFEST,
+    SEAL_CHARS,
+    SIGNATURE,
+    SUMS,
+    Manifest,
+    sealed_message,
+    sums,
+)
 
 MAX_LISTING_BYTES = 64 * 2**20
 UNREADABLE = (BadZipFile, OSError, EOFError, RuntimeError, ValueError, OverflowError, zlib.error)

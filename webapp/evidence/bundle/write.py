@@ -11,7 +11,17 @@ from zipfile import ZipFile, ZipInfo
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from tool_runtime.errors import InputError
-from webapp.evidence.bundle.manifest import BLOCK_BYTES, MANIFEST, SEAL_CHARS, SIGNATURE, SUMS, Listed, Manifest, sealed_message, sums
+from webapp.evidence.bundle.manifest import (
+    BLOCK_BYTES,
+    MANIFEST,
+    SEAL_CHARS,
+    SIGNATURE,
+    SUMS,
+    Listed,
+    Manifest,
+    sealed_message,
+    sums,
+)
 
 
 @dataclass(frozen=True)

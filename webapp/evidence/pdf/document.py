@@ -15,7 +15,9 @@ from webapp.evidence.plan import Plan
 LAYOUT = Path(__file__).with_name("report.typ")
 
 
-def write_pdf(dossier: Dossier, plan: Plan, pictures: Path, target: Path, warnings: list[str], *, redacted: bool) -> None:
+def write_pdf(
+    dossier: Dossier, plan: Plan, pictures: Path, target: Path, warnings: list[str], *, redacted: bool
+) -> None:
     """`pictures` holds the folder of key frames."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         root = Path(scratch)

@@ -33,7 +33,9 @@ class Typecase:
         if unicodedata.category(letter) in ("Cc", "Cf", "Cs", "Co", "Zl", "Zp"):
             return False
         with _mupdf:
-            glyph, font = pymupdf.mupdf.fz_encode_character_with_fallback(pymupdf.Font(script=0).this, ord(letter), 0, 0)
+            glyph, font = pymupdf.mupdf.fz_encode_character_with_fallback(
+                pymupdf.Font(script=0).this, ord(letter), 0, 0
+            )
             path = self.folder / f"{pymupdf.mupdf.fz_font_name(font)}.otf"
             if glyph and not path.exists():
                 content = pymupdf.mupdf.FzBuffer(pymupdf.mupdf.ll_fz_keep_buffer(font.m_internal.buffer))

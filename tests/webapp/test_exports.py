@@ -1,0 +1,100 @@
+import json
+import os
+import subprocess
+import sys
+import unicodedata
+from pathlib import Path
+from zipfile import ZipFile
+
+import pymupdf
+import pytest
+
+from tests.webapp.evidence import AWKWARD, exported, finished_run, ready_file
+from tests.webapp.people import Person, work
+from tool_runtime.index.probe import probe_of
+from tool_runtime.media.source import Media
+from webapp.custody import log
+from webapp.evidence.models import exports_folder
+from webapp.incidents.access import open_case
+from webapp.incidents.models import Case, File
+
+LONG = "Surveillance" * 18
+
+
+@pytest.fixture
+def file(case: Case, calm: bytes) -> File:
+    file = ready_file(case, f"{LONG}監視.mp4", calm)
+    finished_run(file)
+    return file
+
+
+def test_pdf_has_every_part_and_keeps_awkward_text_on_the_page(
+    analyst: Person, case: Case, file: File, tmp_path: Path
+) -> None:
+    analyst.post(f"/cases/{case.pk}/title/", {"title": f"{AWKWARD} \U00020000"})
+    with pymupdf.open(exported(analyst, case, tmp_path / "report.pdf", "pdf")) as pdf:
+        assert all(word[2] < page.rect.width - 50 for page in pdf for word in page.get_text("words"))
+        assert not any(char[1] == 0 for page in pdf for span in page.get_texttrace() for char in span["chars"])
+        assert sum(len(page.get_images()) for page in pdf) >= 1
+        shown = "".join(page.get_text() for page in pdf)
+    text = "".join(c for c in unicodedata.normalize("NFKC", shown) if unicodedata.category(c) not in ("Cf", "Cc", "Zs"))
+    parts = ("Summary", "Timeline", "Key frames", "too dark to judge", "a/b@1", "candidate", LONG, file.sha256)
+    for part in (*parts, "<img src=x onerror=alert(1)>", '#panic("no") $x$', "監視カメラ", "[U+202E]", "[U+20000]"):
+        assert part.replace(" ", "") in text
+    assert set("كاميراמצלמה") <= set(text)
+
+
+def test_pdf_of_an_empty_case_clears_nothing(analyst: Person, case: Case, tmp_path: Path) -> None:
+    with pymupdf.open(exported(analyst, case, tmp_path / "report.pdf", "pdf")) as pdf:
+        assert "says nothing of what was not asked" in " ".join(pdf[0].get_text().split())
+
+
+def test_bundle_is_verified_with_no_site_and_shows_nothing_of_other_cases(
+    analyst: Person, outsider: Person, case: Case, file: File, calm: bytes, tmp_path: Path
+) -> None:
+    other = open_case(outsider.user, "Another matter")
+    log.record_view(analyst.user, file)
+    bundle, key = exported(analyst, case, tmp_path / "bundle.zip", "bundle"), tmp_path / "key.pem"
+    key.write_bytes(analyst.get("/api/public-key").content)
+    ZipFile(bundle).extractall(folder := tmp_path / "unpacked")
+    vto = [sys.executable, "-c", "from webapp.cli import main; main()", "verify", str(bundle)]
+    elsewhere = {**os.environ, "VTO_HOME": str(tmp_path / "home"), "DATABASE_URL": "", "REDIS_URL": ""}
+    assert subprocess.run([*vto, "--key", str(key)], env=elsewhere).returncode == 0
+    assert subprocess.run(vto, env=elsewhere).returncode == 2
+    subprocess.run(["sha256sum", "--check", "--strict", "--quiet", "SHA256SUMS"], cwd=folder, check=True)
+
+    [original], [clip], [trajectory] = (list((folder / n).iterdir()) for n in ("originals", "clips", "trajectories"))
+    assert original.read_bytes() == calm
+    assert probe_of(Media.from_path(clip)).frames == 30
+    assert len(json.loads(trajectory.read_text())["steps"]) == 2
+    custody = (folder / "custody.jsonl").read_text()
+    assert [json.loads(line)["action"] for line in custody.splitlines()] == ["open case", "view", "export"]
+    assert not any(word in custody for word in (str(other.pk), "outsider", "Another"))
+
+
+def test_original_that_changed_on_the_disk_is_never_signed(analyst: Person, case: Case) -> None:
+    ready_file(case, "yard.mp4", b"footage").path.write_bytes(b"Footage")
+    analyst.send(f"/cases/{case.pk}/exports", kind="bundle")
+    work("proxy")
+    [export] = analyst.get(f"/api/cases/{case.pk}/exports").json()
+    assert (export["state"], "no longer the file that was uploaded" in export["error"]) == ("failed", True)
+    assert analyst.get(f"/api/cases/{case.pk}/exports/{export['id']}/download").status_code == 409
+    assert not list(exports_folder(case.pk).iterdir())
+
+
+def test_export_is_reached_only_through_its_own_case(analyst: Person, outsider: Person, case: Case) -> None:
+    export = analyst.send(f"/cases/{case.pk}/exports", kind="pdf").json()["id"]
+    own = open_case(outsider.user, "Mine")
+    for ending in ("", "/download", "/clips/0"):
+        assert outsider.get(f"/api/cases/{own.pk}/exports/{export}{ending}").status_code == 404
+
+
+def test_misspelt_redaction_is_refused_and_not_taken_as_none(analyst: Person, case: Case) -> None:
+    assert analyst.send(f"/cases/{case.pk}/exports", kind="bundle", redact=True).status_code == 422
+
+
+def test_too_much_footage_to_blur_is_refused_at_once(analyst: Person, case: Case) -> None:
+    ready_file(case, "day.mp4", b"footage", duration_s=7200)
+    analyst.put(f"/api/cases/{case.pk}/redaction", {"whole_videos": True}, content_type="application/json")
+    refusal = analyst.send(f"/cases/{case.pk}/exports", kind="bundle", redacted=True)
+    assert (refusal.status_code, "120 minutes" in refusal.json()["detail"]) == (422, True)
