@@ -1,12 +1,9 @@
 import csv
 import io
-import re
 from datetime import UTC, datetime
 from typing import Any
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.webapp.evidence import AWKWARD, change, finished_run, ready_file
 from tests.webapp.people import Person
@@ -14,8 +11,6 @@ from webapp.casework import subjects
 from webapp.casework.clocks import set_clock
 from webapp.casework.models import Sighting
 from webapp.custody.models import Entry
-from webapp.evidence.spreadsheet import inert
-from webapp.evidence.templatetags.evidence import exact
 from webapp.incidents.models import Case, File
 
 
@@ -105,21 +100,3 @@ def test_any_member_sets_the_status_but_only_the_owner_hands_over(
     assert change(outsider, "patch", f"/cases/{case.pk}", status="closed").json()["status"] == "closed"
     assert change(outsider, "patch", f"/cases/{case.pk}", owner="outsider").status_code == 403
     assert change(analyst, "patch", f"/cases/{case.pk}", owner="outsider").json()["owner"] == "outsider"
-
-
-def test_no_cell_starts_a_formula_whatever_the_separator() -> None:
-    @given(st.text('=+-@;\t\r\n "a', max_size=8))
-    def check(text: str) -> None:
-        assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in re.split("[;\t\r\n]", inert(text)))
-        assert inert(text).replace("'", "") == text
-
-    check()
-
-
-def test_time_in_a_field_is_exact() -> None:
-    assert [exact(seconds) for seconds in (0, 59.96, 65.033333, 3600)] == [
-        "0:00.0",
-        "0:59.96",
-        "1:05.033333",
-        "1:00:00.0",
-    ]

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Final
 
 import typst
 
@@ -13,6 +14,8 @@ from webapp.evidence.pdf.wording import Wording
 from webapp.evidence.plan import Plan
 
 LAYOUT = Path(__file__).with_name("report.typ")
+ARCHIVAL: Final = "a-2b"
+"""PDF/A, under which a missing glyph is an error and not an empty box."""
 
 
 def write_pdf(
@@ -23,7 +26,14 @@ def write_pdf(
         root = Path(scratch)
         shutil.copy(LAYOUT, root)
         shutil.copytree(pictures / "key-frames", root / "key-frames")
-        (root / "fonts").mkdir()
-        wording = Wording(dossier, plan, root, Typecase(root / "fonts"), redacted)
+        wording = Wording(dossier, plan, root, Typecase(), redacted)
         (root / "report.json").write_text(json.dumps(wording.document(warnings)))
-        typst.compile(root / LAYOUT.name, target, root=root, font_paths=[root / "fonts"], ignore_system_fonts=True)
+        wording.typecase.save(root / "fonts")
+        typst.compile(
+            root / LAYOUT.name,
+            target,
+            root=root,
+            font_paths=[root / "fonts"],
+            ignore_system_fonts=True,
+            pdf_standards=[ARCHIVAL],
+        )

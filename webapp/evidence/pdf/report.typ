@@ -13,10 +13,13 @@
 #let aside(tone, body) = block(width: 100%, inset: (x: 8pt, y: 6pt), stroke: (left: 2pt + tone), fill: tone.lighten(95%), body)
 #let listing(columns, head, rows) = table(
   columns: columns,
-  stroke: (x, y) => (bottom: 0.5pt + rule),
+  stroke: (top: 0.5pt + rule, rest: none),
   inset: (x, y) => (left: 0pt, right: 7pt, y: 5pt),
-  table.header(..head.map(small)),
-  ..rows.flatten().map(cell => table.cell(breakable: false, text(9pt, cell))),
+  table.header(..head.map(name => table.cell(stroke: none, small(name)))),
+  ..rows.flatten().map(cell => if type(cell) == content and cell.func() == table.cell { cell } else {
+    table.cell(breakable: false, text(9pt, cell))
+  }),
+  table.hline(stroke: 0.5pt + rule),
 )
 #let named(finding) = {
   let label = text(if finding.hazard and finding.standing != "dismissed" { red } else { ink }, strong(finding.label))
@@ -26,7 +29,7 @@
 }
 
 #set document(title: data.plain_title)
-#set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, hyphenate: false)
+#set text(font: ("Libertinus Serif", ..data.fonts), size: 10.5pt, fill: ink, hyphenate: false)
 #set par(leading: 0.6em)
 #set page(
   paper: "a4",
@@ -38,8 +41,11 @@
 )
 #show heading: set block(above: 1.5em, below: 0.8em)
 #show heading: set text(13pt)
-// A name with no space in it may break anywhere, or it would run off the page.
-#show regex("[^\s\u{200b}]{22,}"): word => word.text.clusters().join("\u{200b}")
+// A word too wide for the narrowest column may break anywhere, or it would run off the page.
+#show regex("[^\s\u{200b}]{14,}"): word => context {
+  let breakable = word.text.clusters().chunks(4).map(array.join).join("\u{200b}")
+  if measure(breakable).width > 44mm { breakable } else { word }
+}
 
 #small(smallcaps[Case report])
 #v(-6pt)
@@ -86,14 +92,18 @@
 
 #if data.findings.len() == 0 [There are no findings.] else {
   listing(
-    (auto, 29mm, 1fr, 1.7fr, auto),
+    (auto, 23mm, 47mm, 1fr, auto),
     ([No.], [When], [Where], [What], [Standing]),
     data.findings.map(finding => (
       [#finding.number],
       if finding.time == "" { small[No clock] } else { finding.time },
-      [#finding.camera \ #small[#finding.file, #finding.span]],
-      [#named(finding) \ #small(finding.history) #if finding.note != "" [\ Note: #finding.note]],
+      [#if finding.camera != "" [#finding.camera \ ]#finding.file \ #small(finding.span)],
+      [#named(finding) \ #small(finding.history)],
       badge(finding.standing),
+      // In a row of its own, which may run over the end of a page.
+      ..if finding.note != "" {
+        (table.cell(colspan: 5, stroke: none, inset: (left: 8mm, top: 0pt), text(9pt)[_Note:_ #finding.note]),)
+      },
     )),
   )
   small[A _candidate_ is a likeness that no one has confirmed. What is _unreviewed_ rests on a model alone.]
@@ -121,7 +131,7 @@
 = Not examined
 The footage was examined only for what the questions asked.
 #if data.gaps.len() == 0 [Nothing that they asked about was left out.] else {
-  listing((1fr, auto, 1.6fr, auto), ([File], [Stretch], [What, and why], [Question]), data.gaps)
+  listing((55mm, auto, 1fr, auto), ([File], [Stretch], [What, and why], [Question]), data.gaps)
 }
 
 = Footage
@@ -130,7 +140,7 @@ The footage was examined only for what the questions asked.
   block(breakable: false, above: 1em, text(9pt)[
     #strong(file.name) \ #file.facts
     // In parts that are each too short to be broken up, so that the hash can be copied and searched for.
-    #if file.sha256 != "" [\ #small[SHA-256] #text(7.5pt, font: "DejaVu Sans Mono", file.sha256.clusters().chunks(16).map(part => box(part.join())).join())]
+    #if file.sha256 != "" [\ #small[SHA-256] #text(7.5pt, font: "DejaVu Sans Mono", file.sha256.clusters().chunks(8).map(part => box(part.join())).join())]
   ])
 }
 

@@ -1,6 +1,7 @@
 """The report's words. report.typ only lays them out."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,16 +66,16 @@ class Wording:
             ],
             "models": list(self._models()),
         }
-        return {**document, "has_escapes": self.typecase.has_escapes}
+        return {**document, "has_escapes": self.typecase.has_escapes, "fonts": self.typecase.families}
 
     def _name(self, text: str | None) -> str:
         """Isolated, so that a right-to-left name does not turn the words and numbers beside it round."""
         lines = self.typecase.printable(text or "").split("\n")
-        return "\n".join(f"\u2068{line}\u2069" if line else "" for line in lines)
+        return "\n".join(f"\u2068{line}\u2069" if _runs_leftwards(line) else line for line in lines)
 
     def _prose(self, text: str) -> str:
         """Our own sentences, which hold the names of files and cameras."""
-        names = {name for file in self.dossier.files for name in (file.name, file.camera) if not name.isascii()}
+        names = {name for file in self.dossier.files for name in (file.name, file.camera) if _runs_leftwards(name)}
         pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         parts = re.split(f"({pattern})", text) if names else [text]
         return "".join(self._name(part) if n % 2 else self.typecase.printable(part) for n, part in enumerate(parts))
@@ -129,7 +130,7 @@ class Wording:
             "standing": finding.standing,
             "file": self._name(finding.file),
             "file_id": str(finding.file_id),
-            "camera": self._name(finding.camera),
+            "camera": "" if finding.file.startswith(finding.camera) else self._name(finding.camera),
             "span": span_text(finding.start_s, finding.end_s) if probe and probe.duration_s else "picture",
             "span_s": (finding.start_s, finding.end_s),
             "time": written(finding.start_time) if finding.start_time else "",
@@ -189,6 +190,10 @@ class Wording:
             for pair in [*([("policy", question.policy)] if question.policy else []), *question.models]:
                 users.setdefault(pair, []).append(str(number))
         yield from ([self._prose(role), self._prose(model), ", ".join(ns)] for (role, model), ns in users.items())
+
+
+def _runs_leftwards(text: str) -> bool:
+    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
 def _utc(moment: datetime) -> str:

@@ -29,6 +29,12 @@ class ExportIn(Schema):
     model_config = {"extra": "forbid"}  # a misspelt `redacted` must not hand out the originals
 
 
+class ClipOut(Schema):
+    file_id: UUID
+    file: str
+    span: tuple[float, float]
+
+
 class ExportOut(Schema):
     id: UUID
     kind: Export.Kind
@@ -40,7 +46,7 @@ class ExportOut(Schema):
     size_bytes: int
     sha256: str
     created_at: datetime
-    clips: list[Clip]
+    clips: list[ClipOut]
 
     @staticmethod
     def resolve_clips(export: Export) -> list[Clip]:

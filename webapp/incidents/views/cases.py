@@ -11,10 +11,10 @@ from django.views.decorators.http import require_POST
 
 from analysis.suggestions import SUGGESTED_QUESTIONS
 from tool_runtime.media.limits import MAX_BYTES, MAX_DURATION_S
-from tool_runtime.tools.registry import tools
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.custody import log
 from webapp.incidents import access
+from webapp.incidents.by_hand.form import tool_groups
 from webapp.incidents.forms import SearchForm, TitleForm
 from webapp.incidents.live import Watch
 from webapp.incidents.models import Case, Run
@@ -64,10 +64,7 @@ def case(request: UserRequest, case_id: UUID) -> HttpResponse:
         "run": run,
         "live": Watch(case.pk, run_id=run.pk if run else None).update(),
         "suggestions": SUGGESTED_QUESTIONS,
-        "tool_groups": {
-            "Hazards": [tool for tool in tools().values() if tool.hazard],
-            "Other tools": [tool for tool in tools().values() if not tool.hazard],
-        },
+        "tool_groups": tool_groups(),
         "max_gb": MAX_BYTES // 10**9,
         "max_hours": MAX_DURATION_S // 3600,
     }
