@@ -82,7 +82,7 @@ def find_and_confirm(page: Page, case_url: str) -> None:
         clock.get_by_role("button", name="Save").click()
 
     page.goto(case_url)
-    pages.file_entry(page, GATE).get_by_text(GATE).click()
+    pages.file_entry(page, GATE).get_by_text(GATE, exact=True).click()
     page.get_by_role("button", name="Find", exact=True).click()
     drag(page, page.locator("#sketch"), MAN_IN_BEIGE)
     page.wait_for_url("**/search/*/")

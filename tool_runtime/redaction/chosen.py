@@ -1,31 +1,24 @@
 """Follow a chosen subject only as far as it is surely the same one. A tracker alone can jump to a passer-by."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-
-import numpy as np
-from numpy.typing import NDArray
 
 from tool_runtime.footage import Footage
 from tool_runtime.matching.kinds import PERSON_KIND, VEHICLE_KIND, Kind
-from tool_runtime.matching.views import views_of
+from tool_runtime.matching.views import View, views_of
 from tool_runtime.models.detections import iou
 from tool_runtime.redaction.zones import as_boxes
 from tool_runtime.results import Box
-from tool_runtime.vision.crops import cut
 from tool_runtime.vision.detections import PERSON
 from tool_runtime.vision.tracks import Sighting, Track
 
 MEANT_IOU = 0.3
 """How well a drawn box must fit a subject."""
 TANGLED_IOU = 0.25
-SAME_COLOURS = 0.6
-"""The share of a colour histogram that two sightings in a row must have in common."""
-COLOUR_SIDE_PX = 640
-CHECK_EVERY_S = 2.0
+CHECK_EVERY = 6
+"""Sightings. Where two that far apart do not match, those between them are looked at too."""
 
 Stretch = list[Sighting]
-"""Sightings at moments in a row, of a subject that stands apart from others and keeps its colours."""
 
 
 def meant_by(box: Box, at_s: float, tracks: Sequence[Track]) -> tuple[Track, Sighting] | None:
@@ -37,37 +30,53 @@ def meant_by(box: Box, at_s: float, tracks: Sequence[Track]) -> tuple[Track, Sig
 def surely_the_same(
     footage: Footage, track: Track, anchor: Sighting, others: Sequence[Track], moments_s: Sequence[float]
 ) -> Iterator[Sighting]:
-    """The sightings of `track` that show the subject of `anchor`."""
-    kind = PERSON_KIND if track.label == PERSON else VEHICLE_KIND
-    joined = _joined(footage, track, moments_s)
-    tangled = _tangled(track, [other for other in others if other.label in kind.labels])
-    stretches = _stretches(track, anchor, joined, tangled)
-    kept = _alike(footage, kind, stretches, anchor, joined)
+    """The sightings of `track` that show the subject of `anchor`: its own stretch, and each stretch that matches."""
+    looks = Looks(footage, PERSON_KIND if track.label == PERSON else VEHICLE_KIND)
+    steps_s = set(pairwise(moments_s))
+    tangled = _tangled(track, [other for other in others if other.label in looks.kind.labels])
+    stretches = [piece for apart in _apart(track, anchor, tangled, steps_s) for piece in looks.cut(apart)]
+    own = next(stretch for stretch in stretches if anchor in stretch)
+    kept = [own]
+    for stretch in sorted(stretches, key=lambda each: abs(each[0].at_s - anchor.at_s)):
+        if stretch is not own and looks.any_match(stretch, [sighting for each in kept for sighting in each]):
+            kept.append(stretch)
     yield from (sighting for stretch in kept for sighting in stretch)
-    # In a tangle, looks prove little. It counts where the subject goes in and comes out with no break.
-    for before, after in pairwise(kept):
+    # In a tangle, looks prove little. It counts where the subject goes in and comes out with no moment missed.
+    for before, after in pairwise(sorted(kept, key=lambda each: each[0].at_s)):
         between = [each for each in track.sightings if before[-1].at_s < each.at_s < after[0].at_s]
-        if tangled.issuperset(between) and joined.issuperset(pairwise([before[-1], *between, after[0]])):
+        times_s = [each.at_s for each in (before[-1], *between, after[0])]
+        if tangled.issuperset(between) and steps_s.issuperset(pairwise(times_s)):
             yield from between
 
 
-def _joined(footage: Footage, track: Track, moments_s: Sequence[float]) -> set[tuple[Sighting, Sighting]]:
-    """The pairs of sightings with no moment missed and no change of colour between them."""
-    by_moment = {sighting.at_s: sighting for sighting in track.sightings}
-    colours = {
-        frame.at_s: _histogram(cut(frame, np.array(by_moment[frame.at_s].box, np.float32)))
-        for frame in footage.frames(by_moment, COLOUR_SIDE_PX)
-    }
-    return {
-        (by_moment[a], by_moment[b])
-        for a, b in pairwise(moments_s)
-        if a in colours and b in colours and np.minimum(colours[a], colours[b]).sum() >= SAME_COLOURS
-    }
+class Looks:
+    """Compares sightings by appearance, describing as few as it can."""
 
+    def __init__(self, footage: Footage, kind: Kind) -> None:
+        self.kind = kind
+        self._footage = footage
+        self._views: dict[Sighting, View] = {}
 
-def _histogram(rgb: NDArray[np.uint8]) -> NDArray[np.float64]:
-    bins = ((rgb // 64) @ (16, 4, 1)).ravel()
-    return np.bincount(bins, minlength=64) / np.float64(bins.size)
+    def cut(self, stretch: Stretch) -> list[Stretch]:
+        """Between each two sightings in a row at which the looks change."""
+        checked = sorted({*range(0, len(stretch), CHECK_EVERY), len(stretch) - 1})
+        self._views |= views_of(self._footage, self.kind, [stretch[place] for place in checked])
+        breaks = [place for first, last in pairwise(checked) for place in self._breaks(stretch, first, last)]
+        return [stretch[start:stop] for start, stop in pairwise([0, *breaks, len(stretch)])]
+
+    def any_match(self, some: Sequence[Sighting], others: Sequence[Sighting]) -> bool:
+        """Among those that were described."""
+        ours, theirs = ([self._views[s].vector for s in each if s in self._views] for each in (some, others))
+        return any(a @ b >= self.kind.scale.match for a in ours for b in theirs)
+
+    def _breaks(self, stretch: Stretch, first: int, last: int) -> list[int]:
+        if self.any_match([stretch[first]], [stretch[last]]):
+            return []
+        if last == first + 1:
+            return [last]
+        middle = (first + last) // 2
+        self._views |= views_of(self._footage, self.kind, [stretch[middle]])
+        return [*self._breaks(stretch, first, middle), *self._breaks(stretch, middle, last)]
 
 
 def _tangled(track: Track, others: Sequence[Track]) -> set[Sighting]:
@@ -81,36 +90,13 @@ def _tangled(track: Track, others: Sequence[Track]) -> set[Sighting]:
     }
 
 
-def _stretches(
-    track: Track, anchor: Sighting, joined: set[tuple[Sighting, Sighting]], tangled: set[Sighting]
-) -> list[Stretch]:
+def _apart(track: Track, anchor: Sighting, tangled: set[Sighting], steps_s: set[tuple[float, float]]) -> list[Stretch]:
+    """The stretches in which the subject stands apart from others, and no moment is missed."""
     stretches: list[Stretch] = []
     for sighting in (each for each in track.sightings if each == anchor or each not in tangled):
-        last = stretches[-1] if stretches else None
-        goes_on = last and (last[-1], sighting) in joined and tangled.isdisjoint((last[-1], sighting))
-        if last and goes_on and sighting.at_s - last[0].at_s < CHECK_EVERY_S:
-            last.append(sighting)
+        last = stretches[-1][-1] if stretches else None
+        if last and (last.at_s, sighting.at_s) in steps_s and tangled.isdisjoint((last, sighting)):
+            stretches[-1].append(sighting)
         else:
             stretches.append([sighting])
     return stretches
-
-
-def _alike(
-    footage: Footage, kind: Kind, stretches: list[Stretch], anchor: Sighting, joined: set[tuple[Sighting, Sighting]]
-) -> list[Stretch]:
-    """Outwards from the anchor. After a break a stretch must match the subject, and otherwise only not differ."""
-    first = next(place for place, stretch in enumerate(stretches) if anchor in stretch)
-    shown = [anchor if anchor in stretch else Track(tuple(stretch)).best for stretch in stretches]
-    views = views_of(footage, kind, shown) if len(stretches) > 1 else {}
-    vectors: Mapping[int, NDArray[np.float32]] = {
-        n: views[each].vector for n, each in enumerate(shown) if each in views
-    }
-    kept = {first}
-    for place in (*range(first + 1, len(stretches)), *range(first - 1, -1, -1)):
-        inner = place - 1 if place > first else place + 1
-        earlier, later = stretches[min(place, inner)], stretches[max(place, inner)]
-        unbroken = inner in kept and (earlier[-1], later[0]) in joined
-        likenesses = [float(vectors[place] @ vectors[known]) for known in kept if {place, known} <= vectors.keys()]
-        if max(likenesses, default=-1) >= (kind.scale.near if unbroken else kind.scale.match):
-            kept.add(place)
-    return [stretches[place] for place in sorted(kept)]
