@@ -11,7 +11,7 @@ form.addEventListener("submit", async (event) => {
   if (agreed) return;
   event.preventDefault();
   try {
-    const { expired_cases: count } = await api("PUT", "/custody/retention?dry_run=true", bodyOf(form));
+    const { expired_cases: count } = await api("POST", "/custody/retention?dry_run=true", bodyOf(form));
     if (count && !confirm(`${count} case${count > 1 ? "s" : ""} will be deleted for good within the hour. Go on?`)) return;
   } catch (error) {
     return showOn(form, error.message);

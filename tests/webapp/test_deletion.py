@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from tests.webapp.evidence import change, finished_run, ready_file
+from tests.webapp.evidence import finished_run, ready_file
 from tests.webapp.people import Person, work
 from webapp.custody import audit, erasure, log, tasks
 from webapp.custody.models import Detail, Entry
@@ -106,8 +106,8 @@ def test_nothing_leaves_a_case_on_hold_until_an_admin_lifts_it(
 ) -> None:
     unfinished = analyst.begin(case, "part.mp4", 10)
     export = case.exports.create(made_by=analyst.user, kind="pdf", redacted=False, state="done", dossier={}, plan={})
-    change(analyst, "put", f"/cases/{case.pk}/hold", reason="A court asked")
-    change(admin, "put", "/custody/retention", days=1)
+    analyst.send(f"/cases/{case.pk}/hold", reason="A court asked")
+    admin.send("/custody/retention", days=1)
     aged(case, 9)
     tasks.tick()
     for path in (f"/cases/{case.pk}", f"/files/{unfinished.pk}", f"/cases/{case.pk}/exports/{export.pk}"):
@@ -123,11 +123,11 @@ def test_retention_is_off_until_an_admin_sets_it(
 ) -> None:
     aged(case, 31)
     kept = {aged(open_case(analyst.user, "Recent"), 29), aged(open_case(analyst.user, "Still open"), 31, "open")}
-    assert change(analyst, "put", "/custody/retention", days=30).status_code == 403
-    assert change(admin, "put", "/custody/retention?dry_run=true", days=30).json()["expired_cases"] == 1
+    assert analyst.send("/custody/retention", days=30).status_code == 403
+    assert admin.send("/custody/retention?dry_run=true", days=30).json()["expired_cases"] == 1
     tasks.tick()
     assert Case.objects.count() == 3
-    change(admin, "put", "/custody/retention", days=30)
+    admin.send("/custody/retention", days=30)
     tasks.tick()
     assert set(Case.objects.all()) == kept and not any(path.exists() for path in traces)
     assert Entry.objects.get(action="delete case").facts["why"] == "retention"

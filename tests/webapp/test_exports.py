@@ -95,6 +95,6 @@ def test_misspelt_redaction_is_refused_and_not_taken_as_none(analyst: Person, ca
 
 def test_too_much_footage_to_blur_is_refused_at_once(analyst: Person, case: Case) -> None:
     ready_file(case, "day.mp4", b"footage", duration_s=7200)
-    analyst.put(f"/api/cases/{case.pk}/redaction", {"whole_videos": True}, content_type="application/json")
+    analyst.send(f"/cases/{case.pk}/redaction", whole_videos=True)
     refusal = analyst.send(f"/cases/{case.pk}/exports", kind="bundle", redacted=True)
     assert (refusal.status_code, "120 minutes" in refusal.json()["detail"]) == (422, True)

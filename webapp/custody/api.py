@@ -48,7 +48,7 @@ def case_log(request: UserRequest, case_id: UUID, page: Query[After]) -> list[au
     return audit.lines(request.user, found[:MOST_LINES], whole_log=False)
 
 
-@router.put("/cases/{uuid:case_id}/hold", response={204: None})
+@router.post("/cases/{uuid:case_id}/hold", response={204: None})
 def place_hold(request: UserRequest, case_id: UUID, body: HoldIn) -> Status[None]:
     deletion.place_hold(case_for(request.user, case_id), request.user, body.reason)
     return Status(204, None)
@@ -82,7 +82,7 @@ def get_retention(request: UserRequest) -> RuleOut:
     return _described(rule.days, rule.closed_only) if rule else _described(None, True)
 
 
-@router.put("/custody/retention", response=RuleOut)
+@router.post("/custody/retention", response=RuleOut)
 def set_retention(request: UserRequest, body: RuleIn, dry_run: bool = False) -> RuleOut:
     """For admins. With `dry_run`, it only counts."""
     _require_admin(request)

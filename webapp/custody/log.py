@@ -58,7 +58,7 @@ def record_case_view(user: User, case: Case) -> None:
     record_once(user, "view case", case.pk, case.pk)
 
 
-def record_once(user: User, action: str, case_id: UUID, subject: UUID, /, **detail: object) -> None:
+def record_once(user: User, action: str, case_id: UUID | None, subject: UUID, /, **detail: object) -> None:
     """Unless the same user did the same to the same subject in the last half hour."""
     recent = Entry.objects.filter(
         case_id=case_id,
@@ -69,7 +69,8 @@ def record_once(user: User, action: str, case_id: UUID, subject: UUID, /, **deta
     )
     if not recent.exists():
         with transaction.atomic():
-            _lock_case(case_id)
+            if case_id:
+                _lock_case(case_id)
             if not recent.exists():
                 record(user, action, case_id, id=subject, **detail)
 

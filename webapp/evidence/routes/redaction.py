@@ -52,7 +52,7 @@ def get_redaction(request: UserRequest, case_id: UUID) -> Redaction:
     return redaction_of(case_for(request.user, case_id))
 
 
-@router.put("/cases/{uuid:case_id}/redaction", response=RedactionOut)
+@router.post("/cases/{uuid:case_id}/redaction", response=RedactionOut)
 def set_redaction(request: UserRequest, case_id: UUID, body: RedactionIn) -> Redaction:
     """For the case's next previews and redacted exports."""
     case = case_for(request.user, case_id)
