@@ -13,7 +13,8 @@ export function setUpAsking(caseId, currentRun, onAsked) {
     if (busy) return;
     busy = problem.hidden = true;
     try {
-      const run = await api("POST", `/cases/${caseId}/runs`, { question, follows, files: await tickedFiles() });
+      const policy = form.elements.policy?.value || null;
+      const run = await api("POST", `/cases/${caseId}/runs`, { question, follows, policy, files: await tickedFiles() });
       if (box.value === question) box.value = "";
       box.blur(); // hands the keyboard back to the player
       onAsked(run.id);

@@ -64,5 +64,18 @@ $("#import")?.addEventListener("change", async ({ target: chooser }) => {
   chooser.value = "";
 });
 
+const when = $("#when");
+function showWhen() {
+  for (const part of $$("[data-when]")) part.hidden = part.disabled = part.dataset.when !== when.value;
+  const { api: route, then, label } = when.selectedOptions[0].dataset;
+  Object.assign(when.form.dataset, { api: route, then });
+  $("#begin").textContent = label;
+}
+if (when) {
+  when.form.elements.zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  when.addEventListener("change", showWhen);
+  showWhen();
+}
+
 for (const link of $$(".tabs a")) if (location.pathname.startsWith(link.pathname)) link.ariaCurrent = "page";
 watch();

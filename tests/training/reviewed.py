@@ -12,7 +12,7 @@ from training.datasets.freezing import Entry, freeze
 from training.datasets.lines import Split
 from training.trajectories import Source, Trajectory
 
-LENGTH_S = 120.0
+LENGTH_S = 600.0
 
 
 def source(content: object, name: str = "yard.mp4") -> Source:

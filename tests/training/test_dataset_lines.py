@@ -87,7 +87,7 @@ def test_a_byte_order_mark_crlf_and_blank_lines_change_nothing() -> None:
         (bare(id="a\0"), "control characters"),
         (bare(wrong_results=[2]), "no step 2"),
         (bare(sources=[]), "step 1: there is no file named 'yard.mp4'"),
-        (bare().replace(b'"duration_s": 120.0', b'"duration_s": 1e999'), "not finite"),
+        (bare().replace(b'"duration_s": 600.0', b'"duration_s": 1e999'), "not finite"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -100,7 +100,7 @@ def test_a_bad_line_is_named_with_its_cause(line: bytes, cause: str) -> None:
 
 def test_an_export_loads_as_it_is_in_datasets_and_trains_in_trl(tmp_path: Path) -> None:
     import datasets
-    from tests.training.tiny import tiny_llama
+    from tests.analysis.tiny_policies import tiny_llama
     from transformers import AutoModelForCausalLM, AutoTokenizer
     from trl import SFTConfig, SFTTrainer
 

@@ -76,7 +76,7 @@ def test_replay_cuts_results_to_the_span_and_never_invents_calm() -> None:
     ]
     assert observe(call("detect_weapon", start_s=40, end_s=50), []).status == "not_found"
     wider = observe(call("detect_weapon", start_s=35), [])
-    assert (wider.status, [(gap.start_s, gap.end_s) for gap in wider.not_examined]) == ("inconclusive", [(60, 120)])
+    assert (wider.status, [(gap.start_s, gap.end_s) for gap in wider.not_examined]) == ("inconclusive", [(60, 600)])
     for unknown in (call("read_plates"), call("detect_weapon", end_s=5), call("detect_fall", media="other.mp4")):
         assert observe(unknown, []).status == "failed"
 

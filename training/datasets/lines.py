@@ -13,6 +13,8 @@ from tool_runtime.tools.registry import tools
 from training.trajectories import Trajectory
 
 FORMAT = 1
+ITEM = "item:"
+"""Goes before an item's id among the gate's questions, so that it cannot pass for a sandbox task's."""
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 

@@ -13,16 +13,25 @@ from webapp.accounts.models import User
 from webapp.incidents import jobs
 from webapp.incidents.changes import Conflict, changing
 from webapp.incidents.models import Case, File, Job, Run
+from webapp.retraining import registry
+from webapp.retraining.models import Pin
 
 STALLED_AFTER = timedelta(minutes=2)
 """When a case has received no bytes for this long, its runs stop waiting for unfinished uploads."""
 
 
 def ask(
-    case: Case, user: User, question: str, *, follows: Run | None = None, file_ids: Collection[UUID] | None = None
+    case: Case,
+    user: User,
+    question: str,
+    *,
+    follows: Run | None = None,
+    file_ids: Collection[UUID] | None = None,
+    policy: str | None = None,
 ) -> Run:
-    """About the files given, or else all that the case holds now."""
+    """About the files given, or else all that the case holds now. `policy` names one that analysts may choose."""
     check_question(question.strip())
+    chosen = registry.named(policy, registry.choices()) if policy else None
     if follows and (follows.case_id != case.pk or not follows.can_be_followed_up):
         raise InputError("only a finished question of the same case can be followed up")
     with changing(case.pk):
@@ -33,6 +42,8 @@ def ask(
             raise InputError("there is no readable video or picture to ask about")
         run = Run.objects.create(case=case, asked_by=user, question=question.strip(), follows=follows)
         run.files.set(files)
+        if chosen:
+            Pin.objects.create(run=run, policy=chosen)
         start_those_ready(case.pk)
     run.refresh_from_db()
     return run

@@ -1,8 +1,10 @@
 """The Celery tasks."""
 
 from webapp.celery import app
+from webapp.retraining import schedules, trainings
 
 
 @app.task
 def tick() -> None:
-    pass
+    schedules.start_those_due()
+    trainings.release_those_ready()

@@ -16,7 +16,9 @@ def ask(request: UserRequest, case_id: UUID, body: RunIn) -> Status[Run]:
     """The run waits for files that are still being uploaded or indexed, and starts by itself."""
     case = case_for(request.user, case_id)
     follows = run_for(request.user, body.follows) if body.follows else None
-    return Status(201, runs.ask(case, request.user, body.question, follows=follows, file_ids=body.files))
+    return Status(
+        201, runs.ask(case, request.user, body.question, follows=follows, file_ids=body.files, policy=body.policy)
+    )
 
 
 @router.get("/runs/{uuid:run_id}", response=RunOut, exclude_none=True)

@@ -25,6 +25,7 @@ class RunIn(Schema):
     question: str
     follows: UUID | None = Field(None, description="A finished run that this question follows up")
     files: list[UUID] | None = Field(None, description="Ask about these only, and not the whole case")
+    policy: str | None = Field(None, description="A name from /policies/choices. Without it, the policy in service")
 
 
 class CallIn(Schema):

@@ -2,25 +2,22 @@
 
 from analysis import records
 from analysis.agent import investigate
-from analysis.policies.load import load_policy
-from analysis.request import HAZARD_TOOLS
-from analysis.wording import listing
-from tool_runtime.anomaly.rules import load_rules
+from analysis.caveats import naming_dropped_rules
 from tool_runtime.results import Unexamined
 from webapp.casework.clocks import for_agent
 from webapp.incidents import jobs, runs
 from webapp.incidents.models import Job, Run
-from webapp.rules.store import kinds_dropped
+from webapp.retraining import serving
 
 MOST_EARLIER_RUNS = 10
 
 
 def run_agent(job: Job) -> None:
-    jobs.release_connection()
-    policy = load_policy(None)
     with jobs.committing(job):
         run = Run.objects.get(jobs=job)
-        run.state, run.policy = Run.State.RUNNING, policy.name
+        registered = serving.pinned(run)
+        policy = serving.entrant_of(registered).load()
+        run.state, run.policy = Run.State.RUNNING, serving.name_of(registered, policy)
         run.save()
     files = list(run.files.all())
     library = {file.name: file.media for file in files}
@@ -45,20 +42,11 @@ def store(run: Run, event: records.Decision | records.Step | records.Run) -> Non
             run.steps.create(number=run.step_count, **event.model_dump(exclude_none=True))
             run.save()
         case records.Run():
-            report = _owning_up(_naming_dropped_rules(event), [Unexamined(**gap) for gap in run.left_out])
+            report = _owning_up(naming_dropped_rules(event), [Unexamined(**gap) for gap in run.left_out])
             run.verdict, run.answer = report.verdict, report.answer
             run.findings = [finding.model_dump(exclude_none=True) for finding in report.findings]
             run.not_examined = [gap.model_dump() for gap in report.not_examined]
             runs.end(run, Run.State.DONE)
-
-
-def _naming_dropped_rules(report: records.Run) -> records.Run:
-    """Analysts cannot see the rules, so a report must say where an admin has narrowed them."""
-    checked = any(step.tool == HAZARD_TOOLS["anomaly"] and step.result.status != "failed" for step in report.steps)
-    if not (checked and (dropped := kinds_dropped(load_rules()))):
-        return report
-    caveat = f"The site's rules for unusual events leave out {listing(dropped, most=len(dropped))}."
-    return report.model_copy(update={"answer": f"{report.answer} {caveat}"})
 
 
 def _owning_up(report: records.Run, left_out: list[Unexamined]) -> records.Run:

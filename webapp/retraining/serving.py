@@ -1,0 +1,28 @@
+"""Load registered policies. Only workers import this."""
+
+from analysis.policies.base import Policy as Loaded
+from analysis.policies.base import PolicyError
+from training.contest import Entrant
+from webapp.incidents.models import Run
+from webapp.retraining import registry
+from webapp.retraining.models import Pin, Policy
+
+
+def entrant_of(policy: Policy) -> Entrant:
+    if not policy.spec and policy != registry.default():
+        raise PolicyError(f"the site no longer runs with {policy}")
+    return Entrant(spec=policy.spec or None, endpoint=policy.endpoint, served_at=policy.served_at or None)
+
+
+def load_in_service() -> Loaded:
+    return entrant_of(registry.in_service()).load()
+
+
+def pinned(run: Run) -> Policy:
+    """The same for as long as the run lasts, whatever is promoted meanwhile."""
+    return Pin.objects.get_or_create(run=run, defaults={"policy": registry.in_service})[0].policy
+
+
+def name_of(policy: Policy, loaded: Loaded) -> str:
+    """For a run to record. What `local` and VTO_POLICY stand for can change, so they go by the model's own name."""
+    return loaded.name if policy.kind in (Policy.Kind.SHIPPED, Policy.Kind.SETTING) else policy.name

@@ -1,0 +1,30 @@
+from django import template
+
+from analysis.wording import quoted
+from webapp.retraining import registry
+
+register = template.Library()
+register.simple_tag(registry.choices, name="policy_choices")
+register.filter("as_json", quoted)
+
+
+@register.filter
+def percent(share: object) -> str:
+    return f"{share:.1%}" if isinstance(share, int | float) else "–"
+
+
+@register.filter
+def points(difference: float) -> str:
+    return f"{100 * difference:+.1f}"
+
+
+@register.filter
+def figure(value: float) -> str:
+    return f"{value:.3g}"
+
+
+@register.filter
+def roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
