@@ -116,7 +116,7 @@ def test_an_export_loads_as_it_is_in_datasets_and_trains_in_trl(tmp_path: Path) 
     assert list(map(Trajectory.model_validate_json, rows["trajectory"])) == unlike
     assert rows[3]["messages"][-1]["content"].endswith("Final Answer: A fight at 0:40.")
 
-    tiny_llama(tmp_path / "tiny")
+    tiny_llama(tmp_path / "tiny", small=True)
     trainer = SFTTrainer(
         AutoModelForCausalLM.from_pretrained(tmp_path / "tiny"),
         SFTConfig(str(tmp_path / "out"), max_steps=1, use_cpu=True, bf16=False, save_strategy="no", max_length=256),

@@ -15,14 +15,13 @@ from pathlib import Path
 from filelock import FileLock
 
 GRACE_S = 120
-LOWEST = 19
 
 
 def main(lock: str, command: list[str]) -> int:
     """Call it as the leader of a session."""
-    os.nice(LOWEST)
+    niceness = os.nice(int(os.environ.get("VTO_TRAINING_NICE") or 19))
     with suppress(OSError):  # where Linux shares the processors out by session, a process's own priority does nothing
-        Path("/proc/self/autogroup").write_text(str(LOWEST))
+        Path("/proc/self/autogroup").write_text(str(niceness))
     with FileLock(lock):
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
         signal.signal(signal.SIGTERM, lambda *_: child.terminate())
