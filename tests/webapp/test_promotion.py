@@ -65,11 +65,11 @@ def test_the_gate_refuses_the_worse_passes_the_better_and_forgets_a_withdrawn_ca
     assert admin.send(f"/policies/{idle.pk}/promote").status_code == 409
 
     promote(admin, idle, reason="To see")
-    kept = {path: path.stat().st_mtime_ns for path in (home() / "training" / "outcomes").glob("*/*")}
+    kept = {path: path.read_bytes() for path in (home() / "training" / "outcomes").glob("*/*")}
     admin.send(f"/policies/{playbook.pk}/comparisons", questions=15, promote=True)
     work("training", "agent")
     assert registry.in_service() == playbook
-    now = {path: path.stat().st_mtime_ns for path in (home() / "training" / "outcomes").glob("*/*")}
+    now = {path: path.read_bytes() for path in (home() / "training" / "outcomes").glob("*/*")}
     assert now.items() > kept.items()
     assert len(now) - len(kept) == 2  # only the endpoint played again
     for path in ("/policies/", playbook.get_absolute_url(), "/api/policies", f"/api/policies/comparisons/{refused.pk}"):

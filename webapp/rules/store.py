@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-from tool_runtime.anomaly.rules import Rule, load_rules, reset_rules, save_rules, shipped_rules
+from tool_runtime.anomaly.rules import Rule, load_rules, reset_rules, save_rules
 from tool_runtime.errors import InputError
 
 LOCK = 0x72756C65
@@ -41,12 +41,6 @@ def delete(key: str) -> Rule:
 def restore() -> None:
     with _one_at_a_time():
         reset_rules()
-
-
-def kinds_dropped(rules: list[Rule]) -> list[str]:
-    """The shipped kinds of event that no rule looks for any more."""
-    sought = {rule.kind for rule in rules if rule.enabled}
-    return sorted({rule.kind for rule in shipped_rules() if rule.enabled} - sought)
 
 
 def _place(key: str, rules: list[Rule]) -> int:

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from analysis.caveats import kinds_dropped
 from tool_runtime.anomaly.rules import Rule, load_rules, shipped_rules, site_rules_path
 from tool_runtime.errors import InputError
 from webapp.accounts.access import UserRequest, admins_only
@@ -19,7 +20,7 @@ def rules(request: UserRequest) -> HttpResponse:
     context: dict[str, object] = {"words": words, "is_changed": site_rules_path().exists()}
     with _saying_why_not(request):
         everything, shipped = load_rules(), [rule.model_copy(update={"enabled": True}) for rule in shipped_rules()]
-        context["total"], context["dropped"] = len(everything), store.kinds_dropped(everything)
+        context["total"], context["dropped"] = len(everything), kinds_dropped(everything)
         context["rows"] = [
             {"rule": rule, "key": store.key_of(rule), "own": rule.model_copy(update={"enabled": True}) not in shipped}
             for rule in sorted(everything, key=lambda rule: rule.kind.casefold())
