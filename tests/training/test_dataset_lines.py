@@ -100,9 +100,10 @@ def test_a_bad_line_is_named_with_its_cause(line: bytes, cause: str) -> None:
 
 def test_an_export_loads_as_it_is_in_datasets_and_trains_in_trl(tmp_path: Path) -> None:
     import datasets
-    from tests.analysis.tiny_policies import tiny_llama
     from transformers import AutoModelForCausalLM, AutoTokenizer
     from trl import SFTConfig, SFTTrainer
+
+    from tests.analysis.tiny_policies import tiny_llama
 
     unlike = [
         trajectory("none", steps=[], verdict="answered"),

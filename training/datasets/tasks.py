@@ -90,7 +90,7 @@ def _understood(steps: Sequence[Step], start: Episode) -> tuple[tuple[Wanted, ..
         if leads and (number > last_asked or any(check.span for check in checks)):
             wanted += [Wanted(lead.tool, {"media": lead.media, **lead.arguments}, lead.span) for lead in leads]
         elif checks:
-            wanted.append(Wanted(step.tool, {key: value for key, value in step.input.items() if value is not None}))
+            wanted.append(_as_asked(step, checks, start))
             asked += [replace(check, origin="helper" if step in helpers else "asked") for check in checks]
     return tuple(wanted), tuple(asked)
 
@@ -105,3 +105,10 @@ def _leads_followed(step: Step, before: Episode) -> list[Check]:
         for part in untried(lead, before.steps, before.looks)
         if (shared := overlap(part, made.extent(before.looks)))
     ]
+
+
+def _as_asked(step: Step, checks: list[Check], start: Episode) -> Wanted:
+    """With its times spelt out, so that a call on a part of the file does not pass for one on all of it."""
+    given = {key: value for key, value in step.input.items() if value is not None}
+    whole = {"start_s": 0.0, "end_s": max(start.looks[check.media].probe.duration_s for check in checks)}
+    return Wanted(step.tool, {**whole, **given})

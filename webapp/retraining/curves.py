@@ -36,8 +36,9 @@ class Stage:
 
 
 def stages_of(progress: Sequence[Progress], planned: dict[str, int]) -> list[Stage]:
+    """The recipe may have changed since, so the job's own word on its steps comes first."""
     stages = []
-    for name, steps in planned.items():
+    for name, steps in (planned | {str(line.stage): line.steps for line in progress}).items():
         lines = sorted((line for line in progress if line.stage == name), key=lambda line: line.step)
         keys = dict.fromkeys(key for line in lines for key in line.values)
         curves = [curve for key in keys if (curve := _curve(key, lines, steps))]
