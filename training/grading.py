@@ -30,7 +30,7 @@ def grade(task: Task, steps: Sequence[Step], finished: bool = True, request: Req
     last = states[-1]
     ending = {
         "finished": finished,
-        "stopped_early": finished and bool(open_leads(last)),
+        "stopped_early": finished and any(lead.tool not in NAVIGATION for lead in open_leads(last)),
         "verdict": verdict_of(replace(last, request=request or last.request)) == task.verdict,
     }
     grades = (_against(path, steps, errors, owed, last.looks, ending) for path in task.paths)

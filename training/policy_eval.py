@@ -18,6 +18,7 @@ from training.tasks import Grade, Task
 
 METRICS = ("decision", "tool", "input", "whole", "verdict")
 KINDS = ("none", "single", "chain", "multi", "cascade")
+UNCLEAR = ("incident", "inconclusive")
 Z = 1.96
 
 
@@ -82,7 +83,7 @@ class PolicyReport(BaseModel):
     """Of the cascades."""
     invalid_calls: Rate
     false_clears: Rate
-    """Of the questions whose true verdict is not `clear`."""
+    """Of the questions whose true verdict is `incident` or `inconclusive`."""
     misses: list[Outcome]
 
     def text(self, misses: bool = True) -> str:
@@ -138,7 +139,7 @@ def summarise(name: str, outcomes: Sequence[Outcome]) -> PolicyReport:
         by_kind=by_kind | {"all": _scores(outcomes)},
         early_stops=_rate([outcome.grade.stopped_early for outcome in outcomes if outcome.kind == "cascade"]),
         invalid_calls=_rate([call.error for outcome in outcomes for call in outcome.grade.calls]),
-        false_clears=_rate([outcome.verdict == "clear" for outcome in outcomes if outcome.truth != "clear"]),
+        false_clears=_rate([outcome.verdict == "clear" for outcome in outcomes if outcome.truth in UNCLEAR]),
         misses=[outcome for outcome in outcomes if not outcome.grade.whole],
     )
 

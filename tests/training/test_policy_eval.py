@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from analysis.policies.playbook import Playbook
-from analysis.request import Request
-from tests.analysis.world import Scripted, call
+from tests.analysis.world import Scripted, call, event
 from tool_runtime.errors import InputError
 from training.policy_eval import outcome_of, outcomes, summarise
 from training.question_files import tasks_in
 from training.sandbox import tasks
+from training.sandbox.world import World
 
 FALL = {"tool": "detect_fall", "input": {"media": "yard.mp4"}}
 LINE = {"question": "Did anyone fall?", "media": ["yard.mp4"]}
@@ -44,8 +44,9 @@ def test_cascades_that_lack_their_last_step_are_counted_as_early_stops() -> None
     assert report.by_kind["cascade"].whole == 0
 
 
-def test_a_misread_question_can_give_a_false_clear() -> None:
-    task = next(task for task in tasks("validation", 200) if task.verdict == "clear" and len(task.demonstration) == 1)
-    misread = Request(task.episode.request.checks)
-    report = summarise("any", [outcome_of(replace(task, verdict="incident"), task.demonstration, request=misread)])
+def test_a_question_that_is_misread_can_end_in_a_false_clear(tmp_path: Path) -> None:
+    (path := tmp_path / "questions.jsonl").write_text(json.dumps(LINE | {"question": "Any fire?", "paths": [[FALL]]}))
+    [task] = tasks_in(path)
+    fallen = replace(task, observe=World(task.episode.looks, [event("fall", 5, 9)]), verdict="incident")
+    report = summarise("playbook", outcomes([fallen], Playbook()))
     assert (report.false_clears.count, report.by_kind["all"].verdict) == (1, 0)

@@ -61,7 +61,7 @@ def request(intent: str, case: Case, writer: Writer, plain: bool = False) -> tup
         line = topics([intent], writer) if f"{intent}_topic" in words() and writer.chance(0.14) else ""
         line = line or writer.line(f"requests/{intent}")
         if not (plain and re.search(r"^~|[.?!] |\{here", line)):
-            return _bound(mistyped(line, writer.rng), intent, case, writer)
+            return bound(mistyped(line, writer.rng), intent, case, writer)
 
 
 def topics(intents: list[str], writer: Writer) -> str:
@@ -71,7 +71,7 @@ def topics(intents: list[str], writer: Writer) -> str:
     return writer.line("frames/topic").replace("{topic}", listed)
 
 
-def _bound(line: str, intent: str, case: Case, writer: Writer) -> tuple[str, dict[str, str]]:
+def bound(line: str, intent: str, case: Case, writer: Writer) -> tuple[str, dict[str, str]]:
     arguments: dict[str, str] = {}
     if intent in REFERENCES:
         file = case.references.get(intent)

@@ -34,6 +34,13 @@ def families(name: str, split: Split) -> tuple[str, ...]:
 
 
 @cache
+def _deck(name: str, split: Split) -> tuple[str, ...]:
+    """Training draws a line more often the more choices it has. Held-out lines count alike."""
+    lines = families(name, split)
+    return tuple(line for line in lines for _ in range(1 + line.count("|") // 2)) if split == "train" else lines
+
+
+@cache
 def words() -> dict[str, list[str]]:
     lists = tomllib.loads((DATA / "words.toml").read_text(encoding="utf-8"))
     return {name: re.split(r" *(?:\|(?![^()\n]*\))|\n) *", text.strip()) for name, text in lists.items()}
@@ -52,7 +59,7 @@ class Writer:
     used: list[str] = field(default_factory=list)
 
     def line(self, name: str) -> str:
-        self.used.append(self.rng.choice(families(name, self.split)))
+        self.used.append(self.rng.choice(_deck(name, self.split)))
         return self.expand(self.used[-1])
 
     def expand(self, text: str) -> str:

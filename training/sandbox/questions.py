@@ -9,6 +9,7 @@ from training.sandbox.cameras import absent
 from training.sandbox.cases import REFERENCES, Case, case_for
 from training.sandbox.clauses import Scope, lowered, request, scope_in, scoped, topics
 from training.sandbox.phrasings import Writer
+from training.sandbox.stretches import Said
 from training.sandbox.typos import mistyped
 
 WEIGHTS = {
@@ -16,6 +17,7 @@ WEIGHTS = {
     **{"plates": 4, "plate": 6, "person": 6, "vehicle": 6, "gait": 4, "open": 8, "event": 3},
     **{"objects": 1.5, "moment": 1.5, "describe": 1, "browse": 0.5, "zoom": 0.5, "enhance": 0.5},
 }
+PER_FILE_SHARE = 0.03
 HAZARDS = ["fire", "violence", "fall", "weapon"]
 TOPICS = [*HAZARDS, *HAZARDS, "count", "plates"]
 JOINABLE = [*HAZARDS, *HAZARDS, "count", "count", "scene", "pose", "plates", "plates", "plate", *REFERENCES]
@@ -34,6 +36,8 @@ class Question:
 
 
 def question(writer: Writer) -> Question:
+    if writer.split == "train" and writer.chance(PER_FILE_SHARE):
+        return _per_file(writer)
     kinds: dict[Callable[[Writer], Question], float] = {
         one: 66,
         _joined: 13,
@@ -118,6 +122,22 @@ def _negated(writer: Writer) -> Question:
     line = scoped(line, scope, writer, inside=True)
     text = _filled(frame, line, line)
     return Question(text[0].upper() + text[1:], case, [Ask(intent, scope.files, scope.when, arguments)])
+
+
+def _per_file(writer: Writer) -> Question:
+    """A range for each file, as the product itself rewords a question about a time of day."""
+    intent = writer.rng.choice([*TOPICS, "open", "person"])
+    case = case_for([intent], writer, least=2)
+    line, arguments = request(intent, case, writer, plain=True)
+    asks, parts = [], []
+    for camera in case.cameras[:3]:
+        start_s, end_s = sorted(writer.rng.sample(range(int(case.looks[camera.file].probe.duration_s)), 2))
+        when = Said(f" from {start_s} s to {end_s} s", start_s, end_s) if writer.chance(0.85) or not asks else None
+        asks.append(Ask(intent, (camera.file,), when, arguments))
+        parts.append(f"in {camera.file}{when.words if when else ''}")
+    if intent == "open" or len({ask.when for ask in asks}) < len(asks):
+        asks, parts = asks[:1], parts[:1]
+    return Question(scoped(line, Scope((), phrase=" and ".join(parts)), writer, inside=True), case, asks)
 
 
 def _chat(writer: Writer) -> Question:
