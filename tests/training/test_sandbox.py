@@ -49,6 +49,14 @@ def test_a_task_draws_only_on_its_own_split(split: Split) -> None:
     assert set(writer.used) <= {line for name in FILES for line in families(name, split)}
 
 
+@pytest.mark.parametrize("name", ["requests/open", "requests/person", "frames/topic"])
+def test_training_never_writes_a_held_out_sentence(name: str) -> None:
+    train, test = (
+        {writer.line(name) for _ in range(3000)} for writer in (Writer("train", Random(0)), Writer("test", Random(0)))
+    )
+    assert (train & test, len(test) > 3) == (set(), True)
+
+
 def test_the_seed_settles_the_tasks() -> None:
     first, again, other = ([task.episode.question for task in tasks("test", 20, seed)] for seed in (1, 1, 2))
     assert first == again != other

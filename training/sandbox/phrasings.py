@@ -46,6 +46,27 @@ def words() -> dict[str, list[str]]:
     return {name: re.split(r" *(?:\|(?![^()\n]*\))|\n) *", text.strip()) for name, text in lists.items()}
 
 
+def is_held_out(text: str, name: str, split: Split) -> bool:
+    """Two families can meet in one sentence, which then belongs to the later split. Only its letters count."""
+    later = SPLITS[SPLITS.index(split) + 1 :]
+    return any(_sentences(name, other).fullmatch(re.sub(r"[\W_]", "", text).lower()) for other in later)
+
+
+@cache
+def _sentences(name: str, split: Split) -> re.Pattern[str]:
+    return re.compile("|".join(map(_pattern, families(name, split))))
+
+
+def _pattern(line: str) -> str:
+    def piece(found: re.Match[str]) -> str:
+        if found[1]:
+            return f"(?:{'|'.join(map(_pattern, words().get(found[1], [found[1]])))})"
+        return found[0] if found[0][0] in "(|)" else re.sub(r"[\W_]", "", found[0]).lower()
+
+    bracketed = re.sub(r"\(([^()|]*)\)", r"\1", line)
+    return re.sub(r"\{(\w+)\}|[(|)]|[^{(|)]+", piece, bracketed)
+
+
 def _lines(text: str) -> list[str]:
     return [line for line in text.splitlines() if line and not line.startswith("#")]
 
@@ -59,8 +80,11 @@ class Writer:
     used: list[str] = field(default_factory=list)
 
     def line(self, name: str) -> str:
-        self.used.append(self.rng.choice(_deck(name, self.split)))
-        return self.expand(self.used[-1])
+        while True:
+            family = self.rng.choice(_deck(name, self.split))
+            if not is_held_out(text := self.expand(family), name, self.split):
+                self.used.append(family)
+                return text
 
     def expand(self, text: str) -> str:
         """Slots that words.toml lacks are left for the caller."""
