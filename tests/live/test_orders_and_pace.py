@@ -42,7 +42,8 @@ def test_long_segments_are_not_taken_for_silence() -> None:
 
 def test_one_burst_does_not_revive_a_dead_camera() -> None:
     pulse = Pulse(0)
-    pulse.broke("it does not answer")
+    for now in (0, 0.5, 1, 2, 3):
+        pulse.beat(now)
     assert pulse.why_dead(10)
     pulse.beat(11)
     pulse.beat(11.1)

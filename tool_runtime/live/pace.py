@@ -36,7 +36,8 @@ class Pulse:
         self._first, self._cause = None, cause
 
     def why_dead(self, now: float) -> str:
-        self._is_dead |= now - self._last > (BROKEN_PATIENCE_S if self._cause else self._patience_s)
+        if not self._is_dead and now - self._last > (BROKEN_PATIENCE_S if self._cause else self._patience_s):
+            self._is_dead, self._first = True, None
         return (self._cause or "no footage is arriving") if self._is_dead else ""
 
 
