@@ -62,6 +62,15 @@ def test_paused_copy_is_waited_for_and_a_broken_file_is_reported(folder: Watched
     assert faults == {"paused.mp4": "", "broken.mp4": "the MP4 has no index"}
 
 
+def test_file_that_is_cut_short_or_black_is_not_passed_as_calm(folder: Watched, tmp_path: Path) -> None:
+    whole = people_clip(tmp_path / "whole.mkv", 4).read_bytes()
+    (folder.root / "short.mkv").write_bytes(whole[: len(whole) * 3 // 4])
+    Image.new("RGB", (64, 64)).save(folder.root / "black.png")
+    faults = {judged.path.stem: judged.fault for judged in folder.after(STILL_S)}
+    assert "cut short" in faults["short"]
+    assert "black" in faults["black"]
+
+
 def test_links_and_unfinished_downloads_are_left_alone(folder: Watched, tmp_path: Path) -> None:
     Image.fromarray(people_frame()).save(outside := tmp_path / "outside.jpg")
     (folder.root / "link.jpg").symlink_to(outside)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -7,9 +8,13 @@ import pytest
 from tests.footage import FIRE_HEIGHT, FIRE_LEFT, FIRE_WIDTH, Picture, fire_frame, people_frame
 from tool_runtime.live.orders import Area, Areas, Wants
 from tool_runtime.live.picture import PictureCheck
+from tool_runtime.live.sampler import SIDE_PX
 from tool_runtime.live.sentry import Sentry
 from tool_runtime.live.view import FLOOR_S
+from tool_runtime.media.frames import frames_at
+from tool_runtime.media.source import Media
 from tool_runtime.models.embedder import embedder
+from training.tool_eval.sets import read_rows
 from webapp.watching.reading import read
 
 FIRE = Wants(("fire",))
@@ -59,6 +64,13 @@ def test_quiet_picture_is_embedded_seldom_but_never_not_at_all(monkeypatch: pyte
     for at_s in range(1, int(2 * FLOOR_S) + 1):
         sentry.see(at_s, noisy(at_s))
     assert len(calls) == 2
+
+
+def test_weapon_in_a_hand_is_seen_though_a_glance_misses_it(shared: Path) -> None:
+    rows = [row for row in read_rows(shared / "eval/weapon") if row.label == "1"][::16]
+    pictures = [next(frames_at(Media.from_path(row.path), [0], SIDE_PX)).rgb for row in rows]
+    sightings = [Sentry(Wants(("weapon",)), Areas()).see(0, rgb, is_alone=True) for rgb in pictures]
+    assert any(each.reason.startswith("it looks most like") for found in sightings for each in found)
 
 
 def test_standing_question_may_name_a_thing() -> None:

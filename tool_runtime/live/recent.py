@@ -41,9 +41,14 @@ def samples_of(looks: Sequence[Look]) -> Samples:
     )
 
 
-class _Scratch(Media):
+@dataclass(frozen=True)
+class ScratchMedia(Media):
+    """Keeps what is derived from it in `scratch`, and not in the site's cache, since no case would ever clear it."""
+
+    scratch: Path
+
     def cache_entry(self, name: str, *key: object) -> Path:
-        return self.path / super().cache_entry(name, *key).name
+        return self.scratch / super().cache_entry(name, *key).name
 
 
 class Recent(Footage):
@@ -51,7 +56,7 @@ class Recent(Footage):
 
     def __init__(self, looks: Sequence[Look], scratch: Path = Path(os.devnull)) -> None:
         """A stage that caches needs a `scratch` folder."""
-        super().__init__(_Scratch("live", scratch, ""), (looks[0].at_s, looks[-1].at_s), {})
+        super().__init__(ScratchMedia("live", scratch, "", scratch), (looks[0].at_s, looks[-1].at_s), {})
         self._pictures = {look.at_s: look.rgb for look in looks}
         self._size_wh = looks[-1].rgb.shape[1], looks[-1].rgb.shape[0]
         self.samples = samples_of(looks)

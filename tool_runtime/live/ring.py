@@ -80,7 +80,7 @@ class Recorder:
         length_s = chunk.decode_s - self._began_s
         if self._file is None or length_s >= (SEGMENT_S if chunk.is_key else LONGEST_SEGMENT_S):
             self._file = self._next_file(chunk)
-        packet: av.Packet[VideoStream] = av.Packet(chunk.data)
+        packet = av.Packet(chunk.data)
         packet.stream, packet.time_base = self._file.streams.video[0], TICK
         packet.dts, packet.pts = round(chunk.decode_s / TICK), round(chunk.show_s / TICK)
         packet.is_keyframe = chunk.is_key

@@ -22,8 +22,9 @@ class Sampler:
     """For one connection. While the picture is quiet and key frames come often, the frames between them wait."""
 
     def __init__(self, track: VideoStream, is_segmented: bool) -> None:
-        self._decoder = VideoCodecContext.create(track.codec_context.codec.name, "r")
-        assert isinstance(self._decoder, VideoCodecContext)
+        decoder = av.CodecContext.create(track.codec_context.codec.name, "r")
+        assert isinstance(decoder, VideoCodecContext)
+        self._decoder = decoder
         self._decoder.extradata = track.codec_context.extradata
         self._decoder.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
         self._decoder.thread_count = 1
