@@ -49,17 +49,19 @@ class YesNo:
         inputs = tokenizer(prompts, padding=True, return_tensors="pt").to(model.device)
         first = torch.full((len(prompts), 1), model.config.decoder_start_token_id, device=model.device)
         with torch.inference_mode():
-            logits = model(**inputs, decoder_input_ids=first, use_cache=False).logits[:, 0]
+            logits = model(**inputs, decoder_input_ids=first, use_cache=False).logits[:, 0].float()
         return list((logits[:, yes] - logits[:, no]).tolist())
 
     def _load(self) -> tuple[Any, Any]:
         import torch
         from transformers import AutoTokenizer, T5ForConditionalGeneration
 
+        from tool_runtime.models.on_openvino import precision
+
+        device = runtime.device().removeprefix("torch-")
+        dtype = torch.bfloat16 if device == "cpu" and precision() == "bf16" else torch.float32
         try:
-            model: Any = T5ForConditionalGeneration.from_pretrained(
-                self._pin.path, dtype=torch.float32, use_safetensors=True
-            )
-            return AutoTokenizer.from_pretrained(self._pin.path), model.to(runtime.device().removeprefix("torch-"))
+            model: Any = T5ForConditionalGeneration.from_pretrained(self._pin.path, dtype=dtype, use_safetensors=True)
+            return AutoTokenizer.from_pretrained(self._pin.path), model.to(device)
         except Exception as error:  # the errors of transformers and safetensors share no base
             raise ModelError(f"The judge {self._pin.name} cannot be loaded ({error}). Check its files.") from error
