@@ -81,5 +81,5 @@ def shared(pytestconfig: pytest.Config) -> Path:
 @pytest.fixture(scope="session")
 def site() -> Iterator[Site]:
     """A real site, up and warm, with its own home and no admin yet."""
-    with Site() as running:
+    with Site(env={"VTO_TRAINING_NICE": "0"}) as running:  # or a busy machine would starve its training jobs
         yield running
