@@ -12,6 +12,10 @@ from analysis.request import HAZARD_TOOLS, Check
 from tool_runtime.results import Finding, Unexamined
 from tool_runtime.spans import Span, merge, overlap
 
+OWN_TOOLS = {"fire": "fire", "fighting": "violence"}
+"""Kinds of anomaly that are just another hazard. Arson or an assault says more, and is cited as well."""
+CLIP_S = 10.0
+
 
 def verdict_of(episode: Episode) -> Verdict:
     if any(finding.hazard for step in episode.steps for finding in step.result.findings):
@@ -35,7 +39,15 @@ def findings_of(episode: Episode) -> list[Finding]:
     for finding in sorted(found, key=lambda finding: (finding.media, finding.start_s, -finding.end_s)):
         if finding.hazard and not any(_repeats(finding, other) for other in hazards):
             hazards.append(finding)
+    hazards = [finding for finding in hazards if not any(_echoes(finding, other) for other in hazards)]
     return hazards + [finding for finding in found if not finding.hazard]
+
+
+def _echoes(rough: Finding, exact: Finding) -> bool:
+    """The anomaly tool names in whole clips what a hazard's own tool has timed and boxed."""
+    same = rough.hazard == "anomaly" and (rough.media, OWN_TOOLS.get(rough.label)) == (exact.media, exact.hazard)
+    within = exact.start_s - CLIP_S <= rough.start_s and rough.end_s <= exact.end_s + CLIP_S
+    return same and within and overlap((rough.start_s, rough.end_s), (exact.start_s, exact.end_s)) is not None
 
 
 def _repeats(inner: Finding, outer: Finding) -> bool:

@@ -42,6 +42,11 @@ def test_a_brief_event_is_embedded_and_most_of_the_quiet_is_not(tmp_path, event,
     assert (samples.times_s - samples.embedded_s[samples.rows]).max() < 30
 
 
+def test_a_change_where_two_parts_meet_is_noted_there(tmp_path):
+    samples = index_of(quiet_video(tmp_path, (59.5, 100))).samples
+    assert samples.times_s[samples.activity > 0.1].tolist() == [60.0, 102.0]
+
+
 def test_the_first_look_reports_each_part_and_survives_losing_the_cache(tmp_path):
     media, done = quiet_video(tmp_path, (10, 14)), []
     look = first_look(media, lambda progress: done.append(progress.done))

@@ -1,5 +1,6 @@
 """The adapters for models that are best for users, on the real libraries with untrained weights."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ from tool_runtime.models import converted, grounding_dino
 from tool_runtime.models.detections import iou
 from tool_runtime.models.grounding import grounder
 from tool_runtime.models.pose import pose_estimator
-from tool_runtime.models.pull import use
+from tool_runtime.models.pull import use, use_profile
 from tool_runtime.models.quiet_ultralytics import quiet_ultralytics
+from tool_runtime.models.roles import PROFILES
 from tool_runtime.models.yolo_pose import INPUT_PX, MARGIN
 
 library: Any = transformers
@@ -86,6 +88,12 @@ def test_grounding_dino_gives_the_librarys_own_boxes(tiny_dino: Path, monkeypatc
     by_token = outputs.logits[0, overlaps.argmax(axis=1)].sigmoid().numpy()
     ladder, hat = by_token[:, 1:3].max(axis=1), by_token[:, 4]
     assert ours.labels == tuple(np.where(ladder >= hat, "Red ladder", "hat"))
+
+
+def test_a_profile_fills_its_roles(tiny_dino: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setitem(PROFILES["gpu"], "grounding", str(shutil.copytree(tiny_dino, tmp_path / "larger")))
+    use_profile("gpu")
+    assert grounder().id.startswith("larger@")
 
 
 @pytest.mark.usefixtures("tiny_dino")

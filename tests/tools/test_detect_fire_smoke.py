@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tests.footage import FIRE_HEIGHT, FIRE_LEFT, FIRE_WIDTH, fire_clip, fire_frame, people_clip, people_frame
+from tool_runtime.fire import sweep
 from tool_runtime.fire.signs import Signs
 from tool_runtime.footage import Footage
 from tool_runtime.index.look import first_look
@@ -52,6 +53,11 @@ def test_a_fire_is_timed_and_boxed(burning: Path) -> None:
     assert (fire.label, fire.hazard) == ("fire", "fire")
     assert fire.start_s == pytest.approx(1.7, abs=0.15)
     assert centred_in(fire.box, FLAMES)
+
+
+def test_the_result_says_when_the_zooms_ran_out(small_fire: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(sweep, "ZOOMS", 0)
+    assert "not looked at closely" in detect(small_fire, start_s=1).summary
 
 
 def test_the_first_look_hints_at_a_fire(burning: Path) -> None:

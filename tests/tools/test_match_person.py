@@ -15,6 +15,7 @@ from tool_runtime.results import Box, ToolResult
 from tool_runtime.tools.runner import run_tool
 
 PALE_COAT, DARK_COAT = (45, 395, 250, 905), (218, 402, 348, 862)
+HURRIED = replace(PERSON_KIND, views_per_s=0.05)
 
 
 def match(query: Path, media: Sequence[Path], **arguments: object) -> ToolResult:
@@ -84,9 +85,14 @@ def test_black_and_white_picture_cannot_rule_a_person_out(pale: Path, dark: Path
     assert "without colour" in result.summary
 
 
-def test_people_passed_over_in_a_crowd_leave_a_doubt(dark: Path, street: Path) -> None:
-    hurried = replace(PERSON_KIND, views_per_s=0.05)
-    evidence = search(Footage.whole(Media.from_path(street)), hurried, Media.from_path(dark))
+def test_someone_passed_over_in_a_crowd_is_still_found_by_their_colours(dark: Path, street: Path) -> None:
+    (found,) = search(Footage.whole(Media.from_path(street)), HURRIED, Media.from_path(dark)).findings
+    assert holds_centre_of(found.box, DARK_COAT)
+
+
+def test_people_passed_over_in_a_crowd_leave_a_doubt(dark: Path, street: Path, tmp_path: Path) -> None:
+    stranger = saved(ImageOps.invert(Image.open(dark)), tmp_path / "stranger.png")
+    evidence = search(Footage.whole(Media.from_path(street)), HURRIED, Media.from_path(stranger))
     assert not evidence.findings
     assert "may not have been compared" in (evidence.doubt or "")
 

@@ -86,6 +86,13 @@ def test_an_enhanced_picture_is_marked_in_the_data_the_summary_and_on_its_face(t
     assert better[BANNER_PX:].mean() > 3 * original.mean()
 
 
+def test_enhancing_a_frame_examines_only_that_frame(tmp_path: Path) -> None:
+    clip = people_clip(tmp_path / "street.mp4", 2)
+    result = run_tool("enhance", {"media": clip.name}, library_of([clip]))
+    [(start_s, end_s)] = result.examined[clip.name]
+    assert start_s == pytest.approx(result.findings[0].at_s, abs=1e-3) and 0 < end_s - start_s < 0.25
+
+
 def test_denoising_comes_closer_to_the_clean_picture() -> None:
     clean = people_frame()
     grainy = (clean + np.random.default_rng(0).normal(0, 15, clean.shape)).clip(0, 255).astype(np.uint8)

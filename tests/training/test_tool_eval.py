@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.footage import fire_clip, people_clip
 from tool_runtime.errors import InputError
 from training.tool_eval.evaluate import evaluate_tools
-from training.tool_eval.figures import auc, balanced
+from training.tool_eval.figures import auc, balanced, held_out_calls
 
 
 def test_auc_counts_pairs_and_halves_ties():
@@ -21,6 +21,11 @@ def test_reversing_the_scores_mirrors_auc(pairs):
 
 def test_balanced_accuracy_weighs_a_rare_class_fully():
     assert balanced(np.array([1, 0, 0, 0.0]), np.array([0, 1, 1, 1.0])) == 0.5
+
+
+def test_a_group_has_no_say_in_its_own_threshold():
+    truths, scores = np.array([0, 1, 0, 1, 0, 1.0]), np.array([0.1, 0.5, 0.1, 0.5, 0.4, 0.9])
+    assert held_out_calls(truths, scores, list("aabbcc")).tolist() == [False, True, False, True, True, True]
 
 
 def test_a_set_is_scored_and_its_wrong_files_are_named(tmp_path):

@@ -56,9 +56,7 @@ def _suspects(samples: Samples, signs: Signs, is_picture: bool) -> list[tuple[fl
     margins = signs.margins[samples.rows]
     glows, changes = samples.glow_xyxy_norm[:, 2] > 0, samples.changed_xyxy_norm[:, 2] > 0
     suspicion = margins - np.median(margins) + GLOW_BONUS * (glows & (changes | is_picture))  # lamps hold still
-    # The first sample of an index part has nothing before it, but what it alone shows is gone in the next.
-    changed = np.where(changes[:, None], samples.changed_xyxy_norm, np.roll(samples.changed_xyxy_norm, -1, axis=0))
-    boxes = np.where(glows[:, None], samples.glow_xyxy_norm, changed)
+    boxes = np.where(glows[:, None], samples.glow_xyxy_norm, samples.changed_xyxy_norm)
     chosen = np.flatnonzero((suspicion >= LEAST_SUSPICION) & boxes.any(axis=1))
     suspects = (
         (float(samples.times_s[index]), around(tuple(boxes[index].tolist()), ZOOM_GROWTH, LEAST_ZOOM_SIDE))

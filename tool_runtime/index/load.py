@@ -37,16 +37,11 @@ def index_of(media: Media) -> Index:
 def _load(media: Media, *_key: object) -> Index:
     parts = list(map_parts(media, load_part))
     probe, unseen = describe(media, [part.health for part in parts])
-    pieces = [part.samples for part in parts if part.samples.times_s.size]
+    seen = [part for part in parts if part.samples.times_s.size]
+    pieces = [part.after(previous) for previous, part in zip([None, *seen], seen, strict=False)]
     joined = {f.name: np.concatenate([getattr(piece, f.name) for piece in pieces]) for f in fields(Samples)}
     offsets = np.cumsum([0, *(len(piece.embeddings) for piece in pieces[:-1])])
     joined["rows"] += np.repeat(offsets, [len(piece.rows) for piece in pieces])
-    # A part's first sample had nothing to be compared with, so it takes the change that its neighbours show.
-    joins = np.cumsum([len(piece.rows) for piece in pieces[:-1]], dtype=np.intp)
-    after = np.minimum(joins + 1, len(joined["rows"]) - 1)
-    livelier = np.where(joined["activity"][after] >= joined["activity"][joins - 1], after, joins - 1)
-    for name in ("activity", "changed_xyxy_norm"):
-        joined[name][joins] = joined[name][livelier]
     samples = Samples(**joined)
     dark = _dark(media.name, probe.duration_s, samples.times_s, np.concatenate([part.unreadable for part in parts]))
     return Index(probe, samples, sorted([*unseen, *dark], key=lambda stretch: stretch.start_s))

@@ -1,5 +1,6 @@
 """Index one part of a file: note the change at each sample, and embed those that show something new."""
 
+from copy import deepcopy
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ from tool_runtime.tools.hints import hints_in
 
 __all__ = ["Part", "count_parts", "index_part", "load_part"]
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 FLOOR_S = 30.0
 """Even a picture that seems still is embedded this often, since smoke creeps."""
 BATCH = 32
@@ -30,6 +31,17 @@ class Part:
     samples: Samples
     unreadable: NDArray[np.str_]
     """For each sample, why it cannot be judged, or nothing."""
+    ends: change.Cells
+    """Small copies of the first and the last sample, since parts are indexed apart and in any order."""
+
+    def after(self, previous: "Part | None") -> Samples:
+        """The samples, the first now compared with the last of the part before."""
+        samples = deepcopy(self.samples)
+        if previous:
+            moved = change.changed(previous.ends[-1], self.ends[0])
+            samples.activity[0], samples.changed_xyxy_norm[0] = moved.mean(), change.box_xyxy_norm(moved)
+            samples.glow_xyxy_norm[0] = change.box_xyxy_norm(change.glowing(self.ends[0]) & moved)
+        return samples
 
 
 def index_part(media: Media, part: int) -> list[Hint]:
@@ -41,19 +53,21 @@ def load_part(media: Media, part: int) -> Part:
     def compute() -> Arrays:
         indexer, health = scan(media, part, _Indexer)
         notes = {"health": np.array(health.model_dump_json()), "unreadable": np.array(indexer.unreadable, dtype=str)}
-        return asdict(indexer.samples()) | notes
+        return asdict(indexer.samples()) | notes | {"ends": np.array(indexer.ends, np.uint8)}
 
     path = media.cache_entry(f"index-{part}.npz", INDEX_VERSION, embedder().id, plan.shortcuts())
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         stored = dict(cached_arrays(path, compute))
     health, unreadable = Health.model_validate_json(stored.pop("health").item()), stored.pop("unreadable")
-    return Part(health, Samples(**stored), unreadable)
+    ends = stored.pop("ends").astype(np.int16)
+    return Part(health, Samples(**stored), unreadable, ends)
 
 
 class _Indexer:
     def __init__(self) -> None:
         self.unreadable: list[str] = []
+        self.ends: list[change.Cells] = []
         self._notes: list[tuple[float, ...]] = []
         self._embedded_s: list[float] = []
         self._vectors: list[NDArray[np.float32]] = []
@@ -71,10 +85,13 @@ class _Indexer:
             if len(self._waiting) == BATCH:
                 self._embed()
         glow = change.glowing(cells) if self._previous is None else change.glowing(cells) & moved
+        if len(self._notes) == 1:  # what only the first sample shows is gone in the second
+            gone = change.glowing(self.ends[0]) & moved
+            self._notes[0] = (*self._notes[0][:3], *change.box_xyxy_norm(moved), *change.box_xyxy_norm(gone))
         row = len(self._embedded_s) - 1
         self._notes.append((at_s, row, moved.mean(), *change.box_xyxy_norm(moved), *change.box_xyxy_norm(glow)))
         self.unreadable.append(change.why_unreadable(cells) or "")
-        self._previous = cells
+        self._previous, self.ends = cells, [*self.ends[:1], cells]
 
     def samples(self) -> Samples:
         self._embed()

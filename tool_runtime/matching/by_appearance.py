@@ -9,6 +9,7 @@ from tool_runtime.matching.following import size_wh
 from tool_runtime.matching.gallery import Gallery, Subject, gallery_of, whole_picture
 from tool_runtime.matching.kinds import Kind
 from tool_runtime.matching.scoring import evidence_of
+from tool_runtime.matching.second_look import with_likely_views
 from tool_runtime.matching.views import View, views_of
 from tool_runtime.media.source import Media
 from tool_runtime.media.stills import is_picture
@@ -28,7 +29,8 @@ class Query:
 def search(footage: Footage, kind: Kind, picture: Media) -> Evidence:
     query = _query(kind, picture)
     gallery = gallery_of(kind, footage.media, footage.span)
-    candidates = [_candidate(subject, query, kind, footage.media.name) for subject in gallery.subjects]
+    subjects = with_likely_views(gallery, footage, kind, picture, query.view)
+    candidates = [_candidate(subject, query, kind, footage.media.name) for subject in subjects]
     small = f"{gallery.too_small} too small to compare in {footage.media.name}" if gallery.too_small else None
     doubt = query.flaw or _doubt(gallery, query, kind, footage.media.name) or (None if candidates else small)
     return evidence_of(candidates, kind.scale, "appearance", doubt, [query.choice, small])

@@ -43,6 +43,8 @@ class Gallery:
     too_small: int = 0
     hurried: bool = False
     """To keep up with the footage, subjects were left out or seen only once."""
+    skimmed: Sequence[Track] = ()
+    """The tracks in which most sightings got no view for that reason."""
 
 
 def gallery_of(kind: Kind, media: Media, span: Span) -> Gallery:
@@ -81,7 +83,8 @@ def _gallery(footage: Footage, kind: Kind, tracks: Sequence[Track], full_wh: tup
     """In a crowd each subject gets fewer views, and past one view each the smallest are passed over."""
     large = [track for track in tracks if max(size_wh(track.best.box)) >= kind.least_side_px]
     budget = round(kind.views_per_s * max(LEAST_BUDGET_S, footage.span[1] - footage.span[0]))
-    taken = sorted(large, key=_area_px, reverse=True)[:budget]
+    by_size = sorted(large, key=_area_px, reverse=True)
+    taken = by_size[:budget]
     wanted = np.array([1 + (track.end_s - track.start_s) // VIEW_EVERY_S for track in taken], int)
     most = max(count for count in range(1, MOST_VIEWS + 1) if wanted.clip(max=count).sum() <= budget)
     hidden = hidden_shares(tracks)
@@ -95,7 +98,8 @@ def _gallery(footage: Footage, kind: Kind, tracks: Sequence[Track], full_wh: tup
     views = views_of(footage, kind, (sighting for each in chosen for sighting in each))
     subjects = [subject for each in chosen for subject in _subjects(each, views, kind)]
     hurried = len(taken) < len(large) or (most == 1 and bool((wanted > 1).any()))
-    return Gallery(_rejoined(subjects, kind), too_small=len(tracks) - len(large), hurried=hurried)
+    cut_short = [track for track, count in zip(taken, wanted, strict=True) if most < min(count, MOST_VIEWS)]
+    return Gallery(rejoined(subjects, kind), len(tracks) - len(large), hurried, [*cut_short, *by_size[budget:]])
 
 
 def _stretches(track: Track, count: int) -> list[Track]:
@@ -121,7 +125,7 @@ def _subjects(stretches: Mapping[Sighting, Track], views: Mapping[Sighting, View
         yield Subject(track.label, (start_s, end_s), run)
 
 
-def _rejoined(pieces: Sequence[Subject], kind: Kind) -> list[Subject]:
+def rejoined(pieces: Sequence[Subject], kind: Kind) -> list[Subject]:
     """A tracker loses what moves fast. A piece that soon follows another, and matches it, is the same subject."""
     subjects: list[Subject] = []
     for piece in sorted(pieces, key=lambda piece: piece.span):

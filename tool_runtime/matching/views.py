@@ -39,7 +39,7 @@ def views_of(footage: Footage, kind: Kind, sightings: Iterable[Sighting]) -> dic
     key = (DESCRIPTOR_VERSION, _weights_digest(kind), [model_id(role) for role in kind.roles])
     paths: dict[Sighting, Path] = {s: footage.media.cache_entry("view.npz", key, s.at_s, s.box) for s in sightings}
     kept = {sighting: arrays for sighting, path in paths.items() if (arrays := load_arrays(path)) is not None}
-    crops = _crops(footage, kind, [sighting for sighting in paths if sighting not in kept])
+    crops = crops_of(footage, kind, [sighting for sighting in paths if sighting not in kept])
     while batch := dict(islice(crops, BATCH)):
         for (sighting, crop), vector in zip(batch.items(), _describe(kind, list(batch.values())), strict=True):
             flaws = np.array([is_colourless(crop), crop.std(axis=(0, 1)).max() < BLANK_LEVELS])
@@ -58,7 +58,7 @@ def _describe(kind: Kind, crops: list[Picture]) -> Floats:
         raise ModelError(f"Matching {kind.plural} needs {' and '.join(wanted)}. See `vto models use`.") from error
 
 
-def _crops(footage: Footage, kind: Kind, sightings: list[Sighting]) -> Iterator[tuple[Sighting, Picture]]:
+def crops_of(footage: Footage, kind: Kind, sightings: Iterable[Sighting]) -> Iterator[tuple[Sighting, Picture]]:
     by_moment: dict[float, list[Sighting]] = {}
     for sighting in sightings:
         by_moment.setdefault(sighting.at_s, []).append(sighting)

@@ -27,6 +27,8 @@ CALM = (
     "people dancing",
     "people hugging",
     "a fire",
+    "a car crash",
+    "a motorcycle accident",
 )
 
 WHOLE_FRAME = Contrast(FIGHTS, CALM, threshold=3.5)

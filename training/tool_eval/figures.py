@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel
 
+from tool_runtime.vision.findings import FOUND_SCORE
 from training.tool_eval.sets import Row
 
 RESAMPLES = 1000
@@ -29,6 +30,26 @@ def auc(truths: Values, scores: Values) -> float:
 
 def balanced(truths: Values, right: Values) -> float:
     return float(np.mean([right[truths == side].mean() for side in np.unique(truths)]))
+
+
+def held_out_calls(truths: Values, scores: Values, groups: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether each score reaches a threshold that was chosen without its group."""
+    names, calls = np.array(groups), np.zeros(len(scores), bool)
+    for group in np.unique(names):
+        own = names == group
+        calls[own] = scores[own] >= _best_threshold(truths[~own], scores[~own])
+    return calls
+
+
+def _best_threshold(truths: Values, scores: Values) -> float:
+    """By balanced accuracy, halfway between two scores. Of several as good, the middle one."""
+    levels = np.unique(scores)
+    if len(np.unique(truths)) < 2 or len(levels) < 2:
+        return FOUND_SCORE
+    cuts = (levels[1:] + levels[:-1]) / 2
+    merits = np.array([balanced(truths, ((scores >= cut) == (truths > 0)).astype(float)) for cut in cuts])
+    best = cuts[np.isclose(merits, merits.max())]
+    return float(best[len(best) // 2])
 
 
 def mean(values: Values) -> float:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from analysis.agent import investigate
 from analysis.policies.load import load_policy
 from analysis.records import Run
 from tool_runtime.errors import InputError
 from tool_runtime.media.source import library_of
-from training.tool_eval.figures import Figure, auc, balanced, figure, share_right
+from training.tool_eval.figures import Figure, auc, balanced, figure, held_out_calls, share_right
 from training.tool_eval.sets import Row, call
 
 OPEN_QUESTION = "Is anything wrong here?"
@@ -20,7 +22,11 @@ def detection(tool: str, rows: Sequence[Row]) -> Iterator[Figure]:
     results = [call(tool, media=str(row.path)) for row in rows]
     right = [r.status == ("found" if truth else "not_found") for r, truth in zip(results, truths, strict=True)]
     if len(set(truths)) == 2:
-        yield figure("AUC", rows, auc, truths, [result.score for result in results])
+        scores = np.array([result.score for result in results])
+        yield figure("AUC", rows, auc, truths, scores)
+        calls = held_out_calls(np.array(truths, float), scores, [row.group for row in rows])
+        held = (calls == truths) & [result.status != "inconclusive" for result in results]
+        yield figure("balanced accuracy, threshold cross-validated", rows, balanced, truths, held, right=held.tolist())
     yield figure("balanced accuracy", rows, balanced, truths, right, right=right)
 
 
