@@ -11,8 +11,8 @@ import string
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Sequence
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ from webapp.launcher.site_home import published
 
 HOURS, FRAMES, PEOPLE, VIEWS, PLATES = 1000, 1800, 300, 3, 200
 FRAME_WIDTH, PERSON_WIDTH = 768, 7882
-REPEATS = 7
+REPEATS = 5
 SET_UP = """
 from webapp.accounts.models import ApiToken, User
 from webapp.incidents.access import open_case
@@ -76,14 +76,16 @@ def make_indexes(scratch: Path) -> None:
     save_arrays(scratch / "plain.npz", {"embeddings": frames})
 
 
-def median_ms(action: Callable[[], object]) -> float:
+def timed(action: Callable[[], object], processes: Sequence[psutil.Process] = ()) -> tuple[float, float]:
+    """The median time, and the mean CPU time of these processes, which depends far less on load. In ms."""
     action()
-    times = []
+    times, cpu_s = [], -sum(sum(each.cpu_times()[:2]) for each in processes)
     for _ in range(REPEATS):
         began = time.perf_counter()
         action()
         times.append(time.perf_counter() - began)
-    return 1000 * statistics.median(times)
+    cpu_s += sum(sum(each.cpu_times()[:2]) for each in processes)
+    return 1000 * statistics.median(times), 1000 * cpu_s / REPEATS
 
 
 def measure(site: Site, client: httpx.Client, case: str, query_case: str) -> None:
@@ -96,24 +98,24 @@ def measure(site: Site, client: httpx.Client, case: str, query_case: str) -> Non
         "plate": lambda: {"plate": f"AB{10 + next(fresh)}"},
         "box": lambda: {"like": {"file": file, "at_s": next(fresh) % 30 / 10, "box": [15, 80, 125, 345]}},
     }
-    vector = np.ones(FRAME_WIDTH, np.float32)
-    plain_ms = median_ms(lambda: [load_arrays(site.home / "plain.npz")["embeddings"] @ vector for _ in range(100)])
-    print(f"baseline, 100 h: {plain_ms:.0f} ms\n\nby     hours  new search  asked again  baseline / again  load")
-    for kind, body in bodies.items():
-        for hours, scope in ((100, case), (HOURS, None)):
-            made = []
-
-            def search(body: Any = body, scope: str | None = scope, made: list[Any] = made) -> None:
-                made.append(client.post("/searches?wait_s=30", json=body() | {"case": scope}).raise_for_status().json())
-
-            new_ms = median_ms(search)
-            again_ms = median_ms(lambda made=made: client.get(f"/searches/{made[-1]['id']}").raise_for_status())
-            if made[-1]["coverage"]["searched_s"] < hours * 3600:
-                raise RuntimeError(f"Not every hour was searched: {made[-1]['coverage']}")
-            ratio = f"{plain_ms * hours / 100 / again_ms:.1f}x" if kind == "words" else ""
-            print(f"{kind:<7}{hours:>5}{new_ms:>9.0f} ms{again_ms:>10.0f} ms{ratio:>18}{os.getloadavg()[0]:>6.1f}")
     children = psutil.Process(site.process.pid).children()
-    web = next(child for child in children if "uvicorn" in child.cmdline())
+    web, worker = (next(each for each in children if word in each.cmdline()) for word in ("uvicorn", "--queues=search"))
+    vector = np.ones(FRAME_WIDTH, np.float32)
+    plain_ms, _ = timed(lambda: [load_arrays(site.home / "plain.npz")["embeddings"] @ vector for _ in range(100)])
+    print(f"baseline, 100 h: {plain_ms:.0f} ms\n\nby     hours  new, ms (CPU)  again, ms (CPU)  baseline/again  load")
+    for (kind, body), (hours, scope) in product(bodies.items(), ((100, case), (HOURS, None))):
+        made: list[Any] = []
+
+        def search(body: Any = body, scope: str | None = scope, made: list[Any] = made) -> None:
+            made.append(client.post("/searches?wait_s=30", json=body() | {"case": scope}).raise_for_status().json())
+
+        new = timed(search, (web, worker))
+        again = timed(lambda made=made: client.get(f"/searches/{made[-1]['id']}").raise_for_status(), (web,))
+        if any(each["state"] != "done" or each["coverage"]["searched_s"] < hours * 3600 for each in made):
+            raise RuntimeError(f"Not every hour was searched: {made[-1]}")
+        ratio = f"{plain_ms * hours / 100 / again[0]:.1f}x" if kind == "words" else ""
+        times = "".join(f"{wall_ms:>9.0f} ({cpu_ms:4.0f})" for wall_ms, cpu_ms in (new, again))
+        print(f"{kind:<7}{hours:>5}{times}{ratio:>16}{os.getloadavg()[0]:>6.1f}", flush=True)
     print(f"\nthe web process holds {web.memory_info().rss / 1e6:.0f} MB")
 
 

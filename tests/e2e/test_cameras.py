@@ -25,7 +25,7 @@ def test_imported_cameras_play_in_step_once_their_clocks_are_settled(
     shutil.copy(__file__, folder / "notes.txt")
     page = visit("importer")
     page.goto("/account/")
-    page.get_by_label("Name of the new token").fill("import")
+    page.get_by_label("Token name").fill("import")
     page.get_by_role("button", name="Make token").click()
     env = site.env | {"VTO_URL": site.url, "VTO_TOKEN": page.locator("#secret").input_value()}
 

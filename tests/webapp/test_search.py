@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from PIL import Image, ImageDraw
 
 from tests import footage
 from tests.webapp.people import Person, work
+from tool_runtime.home import home
 from webapp.casework import indexing
 from webapp.casework.models import Indexing
+from webapp.casework.searches import MOST_WAITING
 from webapp.custody.models import Entry
 from webapp.incidents.access import open_case
 from webapp.incidents.models import Case, File, Job
@@ -108,10 +111,15 @@ def test_drawn_person_is_a_candidate_until_confirmed_and_then_on_the_route(
     assert (decided["decided_by"], len(subject["route"]), subject["route"][0]) == ("analyst", 2, sighting["id"])
     assert b"later" in analyst.get(f"/cases/{case.pk}/subjects/").content
 
+    assert analyst.send(f"/sightings/{sighting['id']}/picture").json()["name"] == "Person 1.png"
+    run = analyst.ask(case, "After 22:10, where did he go?")
+    work()
+    run.refresh_from_db()
+    assert {finding["media"] for finding in run.findings} == {"gate.mp4"}
+    assert "a candidate for a person to confirm" in run.answer
+
 
 def test_part_of_a_plate_finds_it(analyst: Person, case: Case, tmp_path: Path) -> None:
-    from PIL import Image, ImageDraw
-
     picture = Image.open(footage.people_picture(tmp_path / "bus.png"))
     draw = ImageDraw.Draw(picture)
     draw.rectangle((330, 640, 610, 705), "white", "black", 4)
@@ -163,10 +171,13 @@ def test_bad_search_is_refused_with_its_cause(analyst: Person, case: Case, calm:
     assert "too small" in search(analyst, like={"file": file.pk, "at_s": 0, "box": [300, 5, 305, 20]})["error"]
 
 
+def test_searches_cannot_pile_up_while_the_worker_is_away(analyst: Person) -> None:
+    statuses = [analyst.send("/searches?wait_s=0", words="van").status_code for _ in range(MOST_WAITING + 1)]
+    assert statuses == [201] * MOST_WAITING + [409]
+
+
 @pytest.fixture(autouse=True)
 def _no_indexes_of_other_tests() -> None:
     """The cache outlives a test, and is keyed by content."""
-    from tool_runtime.home import home
-
     for path in home().glob("cache/media/*/*-search-*"):
         path.unlink()

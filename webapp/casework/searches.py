@@ -53,7 +53,7 @@ def by_box(user: User, case: Case | None, file: File, at_s: float, box: Box, kin
 
 def _start(search: Search) -> Search:
     own = Search.objects.filter(user=search.user)
-    if search.query is None and own.filter(query=None, error="").count() >= MOST_WAITING:
+    if search.query is None and own.filter(query__isnull=True, error="").count() >= MOST_WAITING:
         raise Conflict(f"{MOST_WAITING} of your searches are still waiting for the search worker.")
     Search.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
     with transaction.atomic():
@@ -74,7 +74,7 @@ def home_of(search: Search) -> UUID | None:
 def outcome(search: Search, order: results.Order, most: int, wait_s: float) -> results.Found | None:
     """None while there is no query. The first outcome also asks for the indexes that it lacked."""
     deadline = time.monotonic() + wait_s
-    unsettled = Search.objects.filter(pk=search.pk, query=None, error="")
+    unsettled = Search.objects.filter(pk=search.pk, query__isnull=True, error="")
     if search.query is None and not search.error:
         while unsettled.exists() and time.monotonic() < deadline:
             jobs.release_connection()
