@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
 from pydantic import ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from analysis.limits import MAX_STEPS, check_question
 from tool_runtime.errors import InputError
@@ -57,7 +57,7 @@ def _item(line: bytes) -> tuple[Trajectory, Split | None]:
             raise InputError(f"its format is {fields.get('format')!r}, and this version reads format {FORMAT}")
         if (split := fields.get("split")) not in (*SPLITS, None):
             raise InputError(f"split: it must be one of {', '.join(SPLITS)}")
-        fields = _object(inner.encode()) if isinstance(inner := fields["trajectory"], str) else inner
+        fields = _inner(fields["trajectory"])
     elif "question" in fields:
         fields = {"origin": "imported", "second_person": False, **fields}
     else:
@@ -78,8 +78,15 @@ def _object(text: bytes) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"it is not one JSON object: {str(error).replace('line 1 ', '')}") from error
     if not isinstance(fields, dict):
-        raise InputError("it is not a JSON object: give one object on each line")
+        raise InputError("it is not a JSON object; a file needs one object on each line")
     return fields
+
+
+def _inner(trajectory: object) -> dict[str, Any]:
+    try:
+        return _object(trajectory.encode() if isinstance(trajectory, str) else to_json(trajectory))
+    except InputError as error:
+        raise InputError(f"trajectory: {error}") from error
 
 
 def _check(trajectory: Trajectory) -> None:
