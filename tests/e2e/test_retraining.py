@@ -81,7 +81,7 @@ def import_others(admin: Page, path: Path) -> None:
 
 def schedule(admin: Page) -> None:
     admin.get_by_role("link", name="Retrain from it").click()
-    fields = {"Name": "fires", "SFT steps": 100, "GRPO steps": 2, "Weight of the sandbox": 0, "Sandbox questions": 10}
+    fields = {"Name": "fires", "SFT steps": 60, "GRPO steps": 2, "Weight of the sandbox": 0, "Sandbox questions": 10}
     for label, value in fields.items():
         admin.get_by_label(label).fill(str(value))
     admin.get_by_text("Judge, seed and other settings").click()

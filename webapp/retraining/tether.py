@@ -22,6 +22,7 @@ def main(lock: str, command: list[str]) -> int:
     niceness = os.nice(int(os.environ.get("VTO_TRAINING_NICE") or 19))
     with suppress(OSError):  # where Linux shares the processors out by session, a process's own priority does nothing
         Path("/proc/self/autogroup").write_text(str(niceness))
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # or its threads spin while one of them gives way
     with FileLock(lock):
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
         signal.signal(signal.SIGTERM, lambda *_: child.terminate())

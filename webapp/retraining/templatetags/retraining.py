@@ -1,11 +1,18 @@
 from django import template
+from pydantic import JsonValue
 
 from analysis.wording import quoted
 from webapp.retraining import registry
 
 register = template.Library()
 register.simple_tag(registry.choices, name="policy_choices")
-register.filter("as_json", quoted)
+
+
+@register.filter
+def arguments(given: dict[str, JsonValue]) -> str:
+    """The file and the times first, whatever the store did to their order."""
+    first = [key for key in ("media", "start_s", "end_s") if key in given]
+    return " ".join(f"{key}={quoted(given[key])}" for key in dict.fromkeys([*first, *given]))
 
 
 @register.filter
