@@ -39,7 +39,7 @@ def join(clips: list[Path], target: Path) -> None:
 
 
 def main(folder: Path, count: int = 20, seed: int = 0) -> None:
-    rng, whole = random.Random(seed), 0
+    rng, whole, padded = random.Random(seed), 0, 0
     clips = {hazard: [row.path for row in read_rows(folder / hazard) if row.label == "1"] for hazard in QUESTIONS}
     with tempfile.TemporaryDirectory() as scratch:
         for number in range(count):
@@ -48,11 +48,12 @@ def main(folder: Path, count: int = 20, seed: int = 0) -> None:
             join(chosen, joined := Path(scratch, f"{number}.mp4"))
             *_, run = investigate(QUESTIONS[asked], library_of([joined]), Playbook())
             assert isinstance(run, Run)
-            missed = set(hazards) - {finding.hazard for finding in run.findings}
-            whole += not missed
+            named = {finding.hazard for finding in run.findings} & set(QUESTIONS)
+            missed, extra = sorted(set(hazards) - named), sorted(named - set(hazards))
+            whole, padded = whole + (not missed), padded + bool(extra)
             called = [step.tool for step in run.steps]
-            print([clip.name for clip in chosen], f"asked {asked}, missed {sorted(missed)}", called, flush=True)
-    print(f"{whole} of {count} reports name every hazard")
+            print([clip.name for clip in chosen], f"asked {asked}, missed {missed}, extra {extra}", called, flush=True)
+    print(f"{whole} of {count} reports name every hazard; {padded} name one that no clip is labelled with")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The site's lock file, which says what fills each role. Only `vto models use` changes an entry."""
+"""The site's lock file, which says what fills each role. An entry changes only when the site asks."""
 
 import json
 import sys
