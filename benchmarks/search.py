@@ -92,11 +92,18 @@ def measure(site: Site, client: httpx.Client, case: str, query_case: str) -> Non
     clip = footage.people_clip(site.home / "query.mp4", 3)
     file = client.put(f"/cases/{query_case}/files/query.mp4", content=clip.read_bytes()).json()["id"]
     site.wait_until(lambda: client.get(f"/files/{file}").json()["state"] == "ready")
-    fresh = count()  # no cache holds these words or frames
+    like = {"file": file, "at_s": 0, "box": [15, 80, 125, 345]}
+    first = client.post("/searches", json={"like": like, "case": query_case}).json()
+    while (first["coverage"] or {}).get("unsearched") != []:  # it indexes the clip, which must not be timed
+        if first["error"]:
+            raise RuntimeError(first["error"])
+        time.sleep(1)
+        first = client.get(f"/searches/{first['id']}").json()
+    fresh, frames = count(), (frame for frame in count() if frame % 5)  # no cache holds these words or frames
     bodies: dict[str, Callable[[], dict[str, object]]] = {
         "words": lambda: {"words": f"red van at gate {next(fresh)}"},
         "plate": lambda: {"plate": f"AB{10 + next(fresh)}"},
-        "box": lambda: {"like": {"file": file, "at_s": next(fresh) % 30 / 10, "box": [15, 80, 125, 345]}},
+        "box": lambda: {"like": like | {"at_s": next(frames) / 10}},
     }
     children = psutil.Process(site.process.pid).children()
     web, worker = (next(each for each in children if word in each.cmdline()) for word in ("uvicorn", "--queues=search"))
@@ -111,8 +118,9 @@ def measure(site: Site, client: httpx.Client, case: str, query_case: str) -> Non
 
         new = timed(search, (web, worker))
         again = timed(lambda made=made: client.get(f"/searches/{made[-1]['id']}").raise_for_status(), (web,))
-        if any(each["state"] != "done" or each["coverage"]["searched_s"] < hours * 3600 for each in made):
-            raise RuntimeError(f"Not every hour was searched: {made[-1]}")
+        for each in made:
+            if each["state"] != "done" or each["coverage"]["searched_s"] < hours * 3600:
+                raise RuntimeError(f"Not every hour was searched: {each['state']}, {each['error'] or each['coverage']}")
         ratio = f"{plain_ms * hours / 100 / again[0]:.1f}x" if kind == "words" else ""
         times = "".join(f"{wall_ms:>9.0f} ({cpu_ms:4.0f})" for wall_ms, cpu_ms in (new, again))
         print(f"{kind:<7}{hours:>5}{times}{ratio:>16}{os.getloadavg()[0]:>6.1f}", flush=True)

@@ -42,11 +42,12 @@ export function parse(html) {
   return elements;
 }
 
-/** Replace only the children that differ, so that the others keep their focus and state. */
+/** Replace only the children that differ, so that the others keep their focus and state. `data-keep` spares one that differs. */
 export function fill(region, html) {
   const [stale, fresh] = [[...region.children], parse(html)];
   fresh.forEach((element, place) => {
     if (!stale[place]) region.append(element);
+    else if (element.dataset.keep && element.dataset.keep === stale[place].dataset.keep) return;
     else if ((sources.get(stale[place]) ?? stale[place].outerHTML) !== sources.get(element)) stale[place].replaceWith(element);
   });
   for (const element of stale.slice(fresh.length)) element.remove();

@@ -36,6 +36,8 @@ def test_imported_cameras_play_in_step_once_their_clocks_are_settled(
     address = said.split()[-1]
     assert said.count(": uploaded") == 2 and "notes.txt: left out" in said
     assert run("--case", address.split("/")[-3]).count("already in the case") == 2
+    refused = subprocess.run([VTO, "import", folder], env=env | {"VTO_TOKEN": "no"}, capture_output=True, text=True)
+    assert (refused.returncode, refused.stderr) == (2, "vto: the site does not accept the token\n")
 
     page.goto(address)
     yard = page.get_by_role("form", name="Clock of 04-03-2026_22-11-31.mp4")

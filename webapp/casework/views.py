@@ -55,7 +55,7 @@ def results_page(request: UserRequest, search_id: UUID) -> HttpResponse:
         found = searches.outcome(search, order, most, WAIT_S)
     except Conflict as conflict:
         found, search.error = None, str(conflict)
-    home = cases_of(request.user).filter(pk=searches.home_of(search)).first()
+    home = case_for(request.user, home_id) if (home_id := searches.home_of(search)) else None
     pending = {"indexing", "arriving"} & found.coverage.counts.keys() if found else not search.error
     context = {
         "search": search,

@@ -27,8 +27,8 @@ def make_query(job: Job) -> None:
     search = Search.objects.select_related("file").filter(pk=job.subject).first()
     jobs.release_connection()
     made: dict[str, object] = {}
-    if search and search.file:
-        kind, view, query = queries.of_box(search.file.media, search.at_s or 0, search.box or (), search.kind)
+    if search and search.file and search.box:
+        kind, view, query = queries.of_box(search.file.media, search.at_s or 0, tuple(search.box), search.kind)
         made = {"kind": kind, "at_s": view.at_s, "box": view.box, "query": query.model_dump()}
     elif search:
         made = {"query": queries.of_words(search.text).model_dump()}
