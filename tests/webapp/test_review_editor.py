@@ -74,6 +74,14 @@ def test_changed_call_makes_the_steps_that_built_on_it_stale_and_no_others(ann: 
     assert ann.wait()["obstacles"] == []
 
 
+def test_step_that_an_untouched_step_also_leads_to_is_not_stale(ann: Annotator) -> None:
+    ann.edit("insert", tool="detect_fire_smoke", input={**YARD, "start_s": 3})
+    assert ann.wait()["paths"][0]["steps"][1]["result"]["status"] == "found"
+    ann.edit("insert", tool="count_crowd", input=YARD)
+    ann.edit("delete", step=2)
+    assert [step["stale"] for step in ann.steps] == [False, False]
+
+
 def test_mentions_of_a_step_follow_it_and_are_lost_with_it(ann: Annotator) -> None:
     ann.edit("insert", tool="recognize_scene", input=YARD)
     ann.edit("insert", tool="detect_anomaly", input={**YARD, "scene": "step 2"}, thought="Step 2 named the place.")

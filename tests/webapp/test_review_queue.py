@@ -223,6 +223,8 @@ def test_gold_item_comes_once_to_each_who_has_not_seen_it_and_scores_them(
     assert (careful.take()["question"], careful.item["gold"], careful.finish()) == (gold.question, False, "compared")
     hasty.take()
     hasty.edit("delete", step=1)
+    assert "set the true verdict" in hasty.act("submit", leave_open=True).json()["detail"]
+    hasty.edit("verdict", verdict="clear")
     hasty.finish(leave_open=True)
     assert careful.take()["id"] == str(ordinary.pk)
     scores = {person["name"]: person["gold"] for person in boss.get("/api/review/quality").json()["annotators"]}

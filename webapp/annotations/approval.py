@@ -33,6 +33,8 @@ def submit(item_id: UUID, user: User, version: int, leave_open: bool = False) ->
             raise InputError(obstacle)
         if not leave_open and (leads := [lead.tool for path in desk.sheet.paths for lead in desk.leads(path)]):
             raise InputError(f"Still open: {listing(leads)}. Follow each, or submit with `leave_open`.")
+        if not desk.sheet.verdict and desk.verdict == "inconclusive" and desk.leads(desk.sheet.paths[0]):
+            raise InputError("With a check left open the tools can only say inconclusive, so set the true verdict.")
         for line in desk.lines:
             line.accepted = True
         desk.store()

@@ -42,7 +42,7 @@ def of_run(run: Run, reason: Item.Reason) -> Item:
         earlier, before = [before.record(), *earlier], before.follows
     item = _create(run.case_id, run.question, readable_files(run), reason, run=run)
     item.earlier = [record.model_dump(mode="json", exclude_none=True) for record in earlier]
-    _lay_out(item, run.step_records())
+    lay_out(item, run.step_records())
     call_worker(item)
     return item
 
@@ -101,7 +101,7 @@ def copy_of(item: Item, copy: Item.Copy, assignee: User | None = None) -> Item:
     )
     twin.files.set(item.files.all())
     if (desk := Desk(item)).draft is not None:
-        _lay_out(twin, desk.steps(desk.draft))
+        lay_out(twin, desk.steps(desk.draft))
     return twin
 
 
@@ -112,7 +112,8 @@ def _create(case_id: UUID, question: str, files: Sequence[File], reason: Item.Re
     return item
 
 
-def _lay_out(item: Item, steps: Iterable[records.Step]) -> None:
+def lay_out(item: Item, steps: Iterable[records.Step]) -> None:
+    """These steps become the item's draft and its sheet."""
     desk = Desk(item)
     lines = desk.sheet.paths[0]
     for step in steps:

@@ -36,14 +36,15 @@ def follows(step: Step, checks: Iterable[Check], episode: Episode) -> bool:
 
 
 def dependents(lines: Sequence[Line], episode: Episode, number: int) -> list[Line]:
-    """The later lines that build on step `number`, however indirectly. What was owed anyway follows no lead."""
+    """The later lines that build on step `number`, however indirectly. A lead counts only if nothing else owed it."""
     owed = [check for check in agenda(episode) if check.origin != "lead"]
+    owed += [lead for step in episode.steps[: number - 1] for lead in leads_of(step, episode)]
     affected, leads = {number}, leads_of(episode.steps[number - 1], episode)
     for later, (line, step) in enumerate(zip(lines[number:], episode.steps[number:], strict=True), start=number + 1):
         named = {*taken_from(line).values(), *(int(found[2]) for found in MENTION.finditer(line.thought))}
         if named & affected or (follows(step, leads, episode) and not follows(step, owed, episode)):
             affected.add(later)
-            leads += leads_of(step, episode)
+        (leads if later in affected else owed).extend(leads_of(step, episode))
     return [lines[later - 1] for later in sorted(affected - {number})]
 
 

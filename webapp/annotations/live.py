@@ -14,7 +14,7 @@ from webapp.accounts.models import User
 from webapp.annotations.desk import Desk
 from webapp.annotations.diff import diff
 from webapp.annotations.models import Item
-from webapp.annotations.readiness import fault_of, obstacles
+from webapp.annotations.readiness import faults, obstacles
 from webapp.annotations.sheet import Line
 from webapp.incidents.models import File
 from webapp.incidents.timeline import Lane, Scale, lanes_of
@@ -36,6 +36,7 @@ def view(item: Item, user: User, path: int = 0, shown: str = "") -> dict[str, An
     path = min(path, len(desk.sheet.paths) - 1)
     lines, events = desk.sheet.paths[path], desk.events
     leads = [] if item.drafting is not None else desk.leads(lines)
+    faulty, changes = list(faults(desk)), diff(desk.draft or [], lines)
     context = {
         "item": item,
         "user": user,
@@ -43,8 +44,9 @@ def view(item: Item, user: User, path: int = 0, shown: str = "") -> dict[str, An
         "files": files,
         "path": path,
         "editable": item.state == Item.State.OPEN,
-        "rows": list(_rows(desk, lines)),
-        "changes": diff(desk.draft or [], lines),
+        "rows": list(_rows(desk, lines, {fault.step: fault.what for fault in faulty if fault.path == path})),
+        "changes": changes,
+        "removed": [change.before.tool for change in changes if change.before and not change.after],
         "leads": leads,
         "answer": "" if desk.is_busy else report(desk.episode(lines), "").answer,
         "events": events,
@@ -68,13 +70,14 @@ def view(item: Item, user: User, path: int = 0, shown: str = "") -> dict[str, An
         "steps": [line.model_dump(include={"thought", "tool", "input", "wrong"}) for line in lines],
         "open_leads": sum(len(leads if other is lines else desk.leads(other)) for other in desk.sheet.paths),
         "obstacle": context["obstacle"],
+        "first_fault": faulty[0]._asdict() if faulty else None,
         "events": [event.model_dump() for event in events],
         "scores": desk.sheet.scores.model_dump(),
         "regions": regions,
     }
 
 
-def _rows(desk: Desk, lines: Sequence[Line]) -> Iterator[Mapping[str, object]]:
+def _rows(desk: Desk, lines: Sequence[Line], faulty: Mapping[int, str]) -> Iterator[Mapping[str, object]]:
     """Each line, with its step in the form that the case page's templates take."""
     kinds = {change.number: change.kind for change in diff(desk.draft, lines)} if desk.draft is not None else {}
     for number, (line, step) in enumerate(zip(lines, desk.steps(lines), strict=True), start=1):
@@ -82,7 +85,7 @@ def _rows(desk: Desk, lines: Sequence[Line]) -> Iterator[Mapping[str, object]]:
         for place, picture in enumerate(shown["result"]["pictures"]):
             picture["address"] = reverse("review-picture", args=[desk.item.pk, line.observation, place])
         running = desk.is_running(line)
-        fault = "" if running else fault_of(desk, line, lines[: number - 1])
+        fault = "" if running else faulty.get(number, "")
         yield {"line": line, "step": shown, "running": running, "fault": fault, "kind": kinds.get(number, "same")}
 
 

@@ -1,6 +1,7 @@
 """What keeps a sheet from being submitted. A dataset must not teach a broken call or a contradiction."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from analysis.records import Decision
 from tool_runtime.errors import InputError
@@ -11,16 +12,20 @@ from webapp.annotations.sheet import Line
 from webapp.incidents.by_hand.request import checked
 
 
+class Fault(NamedTuple):
+    path: int
+    step: int
+    what: str
+
+
 def obstacles(desk: Desk) -> Iterator[str]:
     if desk.item.request is None:
         yield "The question is still being read."
     if desk.item.drafting is not None:
         yield "The policy is still drafting."
+    for path, number, fault in faults(desk):
+        yield f"Step {number}{f' of path {path + 1}' if path else ''} {fault}."
     for index, lines in enumerate(desk.sheet.paths):
-        where = f" of path {index + 1}" if index else ""
-        for number, line in enumerate(lines, start=1):
-            if fault := fault_of(desk, line, lines[: number - 1]):
-                yield f"Step {number}{where} {fault}."
         if any(_alike(lines, other) for other in desk.sheet.paths[:index]):
             yield f"Path {index + 1} makes the same calls as an earlier one: change it or drop it."
     if desk.verdict is None:
@@ -33,7 +38,14 @@ def obstacles(desk: Desk) -> Iterator[str]:
         yield "Give all three scores, or none."
 
 
-def fault_of(desk: Desk, line: Line, before: Sequence[Line]) -> str:
+def faults(desk: Desk) -> Iterator[Fault]:
+    for path, lines in enumerate(desk.sheet.paths):
+        for number, line in enumerate(lines, start=1):
+            if fault := _fault_of(desk, line, lines[: number - 1]):
+                yield Fault(path, number, fault)
+
+
+def _fault_of(desk: Desk, line: Line, before: Sequence[Line]) -> str:
     if desk.is_running(line):
         return "is still running"
     if line.stale:

@@ -9,7 +9,6 @@ from uuid import UUID
 from django.http import Http404
 
 from analysis.clocks.asking import read
-from analysis.policies.load import load_policy
 from analysis.questions.understand import understand
 from analysis.turns import parse
 from tool_runtime.media.source import Library
@@ -23,6 +22,7 @@ from webapp.casework.clocks import for_agent
 from webapp.incidents import jobs
 from webapp.incidents.models import Job
 from webapp.incidents.work.perform import Handler
+from webapp.retraining.serving import load_in_service
 
 Store = Callable[[Item], None]
 """Puts the outcome of slow work into the item, as it is by then."""
@@ -93,8 +93,9 @@ def _observe(observation: Observation, library: Library) -> Store:
 def _draft_step(desk: Desk, path: int, library: Library) -> Store:
     seen = [line.observation for line in desk.sheet.paths[path]]
     episode = replace(desk.episode(desk.sheet.paths[path]), library=library)
+    policy = load_in_service()
     jobs.release_connection()
-    call = None if episode.over else parse(load_policy(None).write(episode))
+    call = None if episode.over else parse(policy.write(episode))
 
     def store(item: Item) -> None:
         now = Desk(item)

@@ -17,8 +17,8 @@ let warned = false;
 
 export function select(number, scroll = true) {
   session.selected = Math.max(1, Math.min(number, session.view.steps.length));
-  for (const line of $$(".line")) line.ariaCurrent = String(Number(line.dataset.line) === session.selected);
-  if (scroll) $(".line[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  for (const line of $$(".entry")) line.ariaCurrent = String(Number(line.dataset.line) === session.selected);
+  if (scroll) $(".entry[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
 export function showDiff(shown) {
@@ -29,14 +29,16 @@ export function showDiff(shown) {
 async function leave(verb, body, said, undoable) {
   checkAllIsSaved();
   await post(verb, body);
-  deaf = true;
+  deaf = session.isOver = true;
+  hint(`${said} Fetching the next item.`);
   await moveOn(said, undoable ? itemId : null);
 }
 
-function finish(wasWarned) {
-  const { state, obstacle, open_leads } = session.view;
+async function finish(wasWarned) {
+  const { state, obstacle, first_fault, open_leads } = session.view;
   if (state === "submitted") return leave("approve", {}, "Approved.", true);
   if (state !== "open") return;
+  if (first_fault) await showPath(first_fault.path).then(() => select(first_fault.step));
   if (obstacle) return hint(obstacle, "caution");
   if (!open_leads || wasWarned) return leave("submit", { leave_open: open_leads > 0 }, "Submitted.", true);
   warned = true;
@@ -108,6 +110,7 @@ export function act(name, argument) {
   if (!KEEP_FORMS.includes(name)) closeForms();
   deaf = THEN_TYPED.includes(name); // until its form has the focus, typing must not be taken for commands
   inTurn(() => {
+    if (session.isOver) return;
     const wasWarned = warned;
     if (THEN_TYPED.includes(name)) deaf = false;
     if (name !== "digit") stopScoring();

@@ -69,7 +69,7 @@ document.addEventListener("keydown", (event) => {
   else if (event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) once("undo", "redo")(event);
 });
 
-onClick(".line", (line) => act("select", Number(line.dataset.line)));
+onClick(".entry", (line) => act("select", Number(line.dataset.line)));
 onClick("[data-do]", ({ dataset }) => act(dataset.do));
 onClick("[data-lead]", ({ dataset }) => act("follow", Number(dataset.lead)));
 onClick("[data-path]", ({ dataset }) => act("path", Number(dataset.path)));

@@ -2,6 +2,7 @@
 
 import { readArguments } from "../arguments.js";
 import { $, $$ } from "../dom.js";
+import { player } from "../player.js";
 import { endSketch } from "../sketch.js";
 import { fields, form, say, setUpFields, tool } from "../tool_form.js";
 import { address, inTurn, save, session } from "./session.js";
@@ -19,7 +20,7 @@ function show(dock, field) {
   closeForms();
   dock.hidden = false;
   field.focus();
-  $(".line[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  $(".entry[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
 export function closeForms() {
@@ -90,7 +91,9 @@ for (const dock of $$(".dock")) {
   dock.addEventListener("submit", (event) => event.preventDefault());
   dock.addEventListener("keydown", (event) => {
     const time = event.altKey && { KeyI: "start_s", KeyO: "end_s" }[event.code];
+    const skip = event.altKey && { Comma: -1, Period: 1 }[event.code];
     if (time) $(`[data-playhead=${time}]`)?.click();
+    else if (skip) player.seek(player.time + skip * (event.shiftKey ? 10 : 1));
     else if (event.key === "Escape") closeForms();
     else if (event.key === "Enter" && !event.isComposing && !event.target.matches("button")) dock.requestSubmit();
     else return;

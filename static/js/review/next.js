@@ -26,7 +26,7 @@ export async function moveOn(said, undoable = null) {
 const last = JSON.parse(sessionStorage.getItem("review-last"));
 sessionStorage.removeItem("review-last");
 
-export const lastSaid = last ? `${last.said}${last.undoable ? " Press U to take it back." : ""}` : "";
+export const lastSaid = last ? `The last item was ${last.said.toLowerCase()}${last.undoable ? " Press U to take it back." : ""}` : "";
 
 export async function takeBack() {
   if (last?.undoable) openItem(await api("POST", `/review/items/${last.undoable}/reopen`));

@@ -8,7 +8,7 @@ import { openItem } from "./next.js";
 export const address = `/review/items/${$("#workbench").dataset.item}`;
 
 /** `view` is what the server last said. `selected` is a step's number. */
-export const session = Object.assign(new EventTarget(), { view: JSON.parse($("#view").textContent), path: 0, selected: 1 });
+export const session = Object.assign(new EventTarget(), { view: JSON.parse($("#view").textContent), path: 0, selected: 1, isOver: false });
 
 let version = session.view.version;
 let turn = Promise.resolve();
@@ -44,6 +44,7 @@ export async function save(edit) {
 }
 
 export async function refresh() {
+  if (session.isOver) return;
   const query = new URLSearchParams({ path: session.path, file: player.file?.name ?? "" });
   const response = await fetch(`${address}/view?${query}`, { redirect: "manual" }).catch(() => null);
   if (!response) return; // the socket says so, and asks again
@@ -113,7 +114,7 @@ $("#conflict-retry").addEventListener("click", () =>
   inTurn(async () => {
     try {
       const item = await api("POST", `${address}/take`);
-      if (!address.endsWith(item.id) || (item.state !== session.view.state && !unsaved.length)) return openItem(item);
+      if (!address.endsWith(item.id) || !unsaved.length) return openItem(item);
       version = item.version;
       for (; unsaved.length; unsaved.shift()) ({ version } = await post("edits", { edit: unsaved[0] }));
     } catch (error) {

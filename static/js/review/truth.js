@@ -5,7 +5,6 @@ import { $, $$, onClick } from "../dom.js";
 import { player } from "../player.js";
 import { hint, inTurn, save, session } from "./session.js";
 
-const HAZARDS = ["fire", "violence", "fall", "weapon", "anomaly"];
 const NEW_EVENT_S = 5;
 
 const after = (items, item) => items[(items.indexOf(item) + 1) % items.length];
@@ -39,7 +38,7 @@ export const TRUTH_ACTIONS = {
   addEvent,
   eventStarts: (place) => changeNearest(place, (event) => ({ ...event, start_s: place.at, end_s: Math.max(event.end_s, place.at) })) ?? addEvent(place),
   eventEnds: (place) => changeNearest(place, (event) => ({ ...event, start_s: Math.min(event.start_s, place.at), end_s: place.at })) ?? hint("First press I where the event starts."),
-  hazard: (place) => changeNearest(place, (event) => ({ ...event, hazard: after(HAZARDS, event.hazard) })),
+  hazard: (place) => changeNearest(place, (event) => ({ ...event, hazard: after($$("#hazard-0 option").map(({ value }) => value), event.hazard) })),
   removeEvent: (place) => changeNearest(place, () => []),
   score() {
     scoring = $$("fieldset:not([hidden]) [data-score]").map(({ dataset }) => dataset.score);

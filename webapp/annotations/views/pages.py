@@ -61,7 +61,7 @@ def quality(request: UserRequest) -> HttpResponse:
         "quality": figures,
         "days": days,
         "periods": PERIODS,
-        "peak": max(1, *(max(day.submitted, day.approved) for day in figures.days)),
+        "peak": max(max(day.submitted, day.approved) for day in figures.days),
         "rules": Rules.current(),
     }
     return render(request, "annotations/quality.html", context)

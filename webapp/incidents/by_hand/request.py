@@ -1,5 +1,6 @@
 """Check a call that an analyst made, and queue it as a run of one step."""
 
+import re
 from collections.abc import Mapping
 
 from pydantic import JsonValue, ValidationError
@@ -53,11 +54,13 @@ def checked(tool: str, given: Mapping[str, JsonValue]) -> Arguments:
 
 def is_text(value: JsonValue) -> bool:
     """Postgres stores neither a NUL nor half of a surrogate pair."""
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    if isinstance(value, list):
-        return all(map(is_text, value))
-    return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in str(value))
+    parts = [value]
+    for part in parts:  # it grows, so that no depth of nesting can overflow the stack
+        if isinstance(part, dict):
+            parts += [*part, *part.values()]
+        elif isinstance(part, list):
+            parts += part
+    return not any(isinstance(part, str) and re.search("[\0\ud800-\udfff]", part) for part in parts)
 
 
 def _usable(case: Case, name: str) -> File:
