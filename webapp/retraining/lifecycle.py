@@ -29,8 +29,10 @@ def end(work: Work, state: State, error: str = "") -> None:
 
 def take_back(work: Work) -> None:
     """Its worker loses the lease. In a transaction: the job's row first and then this one, as workers take them."""
-    Job.objects.filter(kind=_kind(work), subject=str(work.pk)).delete()
+    its_jobs = Job.objects.filter(kind=_kind(work), subject=str(work.pk))
+    its_jobs.delete()
     type(work).objects.select_for_update().filter(pk=work.pk).exists()
+    its_jobs.delete()  # whoever held the row may have queued one
     work.refresh_from_db()
 
 

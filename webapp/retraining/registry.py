@@ -12,6 +12,7 @@ from analysis.policies.default import default_spec
 from analysis.policies.endpoint import Endpoint, is_url
 from analysis.policies.folder import Folder
 from tool_runtime.errors import InputError
+from tool_runtime.home import home
 from webapp.incidents.changes import Conflict
 from webapp.retraining.models import Policy, State, Switch
 
@@ -62,6 +63,8 @@ def named(name: str, among: list[Policy] | None = None) -> Policy:
 def folder_of(policy: Policy) -> Path | None:
     if policy.kind == Policy.Kind.SHIPPED:
         return SHIPPED
+    if policy.kind == Policy.Kind.TRAINED:
+        return home() / policy.spec  # so that a site can be restored to another folder
     return None if policy.kind in (Policy.Kind.PLAYBOOK, Policy.Kind.ENDPOINT) or not policy.spec else Path(policy.spec)
 
 

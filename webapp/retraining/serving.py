@@ -11,7 +11,8 @@ from webapp.retraining.models import Pin, Policy
 def entrant_of(policy: Policy) -> Entrant:
     if not policy.spec and policy != registry.default():
         raise PolicyError(f"the site no longer runs with {policy}")
-    return Entrant(spec=policy.spec or None, endpoint=policy.endpoint, served_at=policy.served_at or None)
+    spec = str(registry.folder_of(policy)) if policy.kind == Policy.Kind.TRAINED else policy.spec
+    return Entrant(spec=spec or None, endpoint=policy.endpoint, served_at=policy.served_at or None)
 
 
 def load_in_service() -> Loaded:
@@ -20,7 +21,7 @@ def load_in_service() -> Loaded:
 
 def pinned(run: Run) -> Policy:
     """The same for as long as the run lasts, whatever is promoted meanwhile."""
-    return Pin.objects.get_or_create(run=run, defaults={"policy": registry.in_service})[0].policy
+    return Pin.objects.get_or_create(run=run, defaults={"policy": registry.in_service()})[0].policy
 
 
 def name_of(policy: Policy, loaded: Loaded) -> str:

@@ -6,8 +6,10 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from uuid import UUID
 
 from analysis.policies.load import load_served
+from tool_runtime.home import home
 from training.contest import Contest, Entrant
 from training.datasets import read, seal
 from training.datasets.lines import Split
@@ -36,7 +38,8 @@ def train(job: Job) -> None:
         name = str(training)
         while Policy.objects.filter(name=name).exists():
             name += "b"
-        training.policy = Policy.objects.create(name=name, kind=Policy.Kind.TRAINED, spec=str(terms.policy_folder))
+        spec = str(terms.policy_folder.relative_to(home()))
+        training.policy = Policy.objects.create(name=name, kind=Policy.Kind.TRAINED, spec=spec)
         lifecycle.end(training, State.DONE)
         promotion.compare(training.policy, training.asked_by, training.plan["questions"], training.plan["promote"])
 
@@ -87,7 +90,7 @@ def _media(version: Version | None, split: Split) -> dict[str, Path]:
     jobs.release_connection()
     seal.check_seal(version.folder, version.sha256)
     wanted = {(item.case, source.sha256) for item in read(version.folder, split) for source in item.sources}
-    reviewed = set(Item.objects.filter(imported=False).values_list("case", flat=True))
+    reviewed = set(map(UUID, Item.objects.filter(imported=False).values_list("case", flat=True).distinct()))
     files = File.objects.filter(state=File.State.READY, case__in=reviewed).only("case_id", "sha256")
     return {file.sha256: file.path for file in files.iterator() if (str(file.case_id), file.sha256) in wanted}
 
@@ -112,7 +115,7 @@ def unload(job: Job) -> None:
     policy = Policy.objects.get(pk=job.subject)
     if policy.served_at and policy not in registry.choices():
         jobs.release_connection()
-        load_served(policy.spec, policy.served_at).unload()
+        load_served(str(registry.folder_of(policy)), policy.served_at).unload()
     with jobs.finishing(job):
         pass
 
