@@ -20,23 +20,25 @@ class Zones:
         self._boxes = as_boxes([zone[2] for zone in listed])
 
     def at(self, at_s: float) -> Boxes:
-        return self._boxes[(self._spans[:, 0] - ROUNDING_S <= at_s) & (at_s <= self._spans[:, 1] + ROUNDING_S)]
+        holds: NDArray[np.bool_] = (self._spans[:, 0] - ROUNDING_S <= at_s) & (at_s <= self._spans[:, 1] + ROUNDING_S)
+        return self._boxes[holds]
 
 
 def as_boxes(boxes: Iterable[ArrayLike]) -> Boxes:
     return np.array(list(boxes), np.float32).reshape(-1, 4)
 
 
-def grown(boxes: Boxes, share: float, least_px: float = 0) -> Boxes:
+def grown(boxes: Boxes, share: float) -> Boxes:
     """By a share of the shorter side, on every side."""
-    margins = np.maximum(share * (boxes[:, 2:] - boxes[:, :2]).min(axis=1, keepdims=True), least_px)
-    return (boxes + margins * (-1, -1, 1, 1)).astype(np.float32)
+    margins = share * (boxes[:, 2:] - boxes[:, :2]).min(axis=1, keepdims=True)
+    return np.asarray(boxes + margins * (-1, -1, 1, 1), np.float32)
 
 
 def path(start: tuple[float, ArrayLike], end: tuple[float, ArrayLike], step_s: float) -> Iterator[Zone]:
     """The ground that a box covers on its straight way from one moment and place to another."""
     count = max(1, round((end[0] - start[0]) / step_s)) + 1
-    stops = zip(np.linspace(start[0], end[0], count), np.linspace(*as_boxes([start[1], end[1]]), count), strict=True)
+    first, last = as_boxes([start[1], end[1]])
+    stops = zip(np.linspace(start[0], end[0], count), np.linspace(first, last, count), strict=True)
     for (from_s, a), (to_s, b) in pairwise(stops):
         yield from_s, to_s, hull(a, b)
 

@@ -57,7 +57,7 @@ def entries(case: Case | None = None) -> QuerySet[Entry]:
 def lines(user: User, found: Iterable[Entry], *, whole_log: bool) -> list[Line]:
     """An admin sees that something was done in any case, but its names and words only as a member."""
     found = list(found)
-    titles = dict(cases_of(user).filter(pk__in={entry.case_id for entry in found}).values_list("pk", "title"))
+    titles = dict(cases_of(user).filter(pk__in={e.case_id for e in found if e.case_id}).values_list("pk", "title"))
     return [
         Line(
             entry.number if whole_log else entry.place,

@@ -48,7 +48,7 @@ def delete_case(case: Case, user: User | None) -> None:
             return
         refuse_if_held(case_id)
         files = list(case.files.all())
-        paths: list[Path] = [path for _, kept in case_deleting.send(Case, case=case) for path in kept or ()]
+        paths = [Path(path) for _, kept in case_deleting.send(Case, case=case) for path in kept or ()]
         erasure.order(case_id, [home() / "originals" / str(case_id), *paths], (file.sha256 for file in files))
         Case.objects.filter(pk=case_id).delete()
         Detail.objects.filter(entry__case_id=case_id).delete()

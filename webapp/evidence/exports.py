@@ -1,6 +1,7 @@
 """Ask for exports, and remove them."""
 
 import shutil
+from functools import partial
 
 from django.db import transaction
 
@@ -64,7 +65,7 @@ def remove(export: Export, user: User) -> None:
 
 def _drop_previews(case: Case) -> None:
     for preview in case.exports.filter(kind=Export.Kind.PREVIEW):
-        transaction.on_commit(lambda folder=preview.folder: shutil.rmtree(folder, ignore_errors=True))  # type: ignore[misc]
+        transaction.on_commit(partial(shutil.rmtree, preview.folder, ignore_errors=True))
         _delete_rows(preview)
 
 

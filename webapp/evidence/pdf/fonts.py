@@ -3,14 +3,14 @@
 import io
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import pymupdf
-from fontTools.ttLib import TTFont
+from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
 
 SCRIPTS = range(175)
 """MuPDF's numbers for them. The first is for Latin, Greek and Cyrillic."""
@@ -91,10 +91,11 @@ def _faces() -> list[Face]:
 
 
 def _contents() -> Iterator[bytes]:
+    font_of: Callable[..., pymupdf.Font] = pymupdf.Font
     for script in SCRIPTS:
         with suppress(AttributeError):  # how PyMuPDF says that a script has no font
-            yield pymupdf.Font(script=script).buffer
+            yield font_of(script=script).buffer
     mupdf = pymupdf.mupdf
     for symbol in SYMBOLS:
-        _, font = mupdf.fz_encode_character_with_fallback(pymupdf.Font(script=0).this, ord(symbol), 0, 0)
+        _, font = mupdf.fz_encode_character_with_fallback(font_of(script=0).this, ord(symbol), 0, 0)
         yield mupdf.FzBuffer(mupdf.ll_fz_keep_buffer(font.m_internal.buffer)).fz_buffer_extract_copy()

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from analysis.clocks.clock import written
 from tool_runtime.results import Unexamined
 from webapp.evidence.dossier import Dossier, Exhibit, Question
-from webapp.evidence.findings import CaseFinding
+from webapp.evidence.findings import CaseFinding, Standing
 from webapp.evidence.pdf.fonts import Typecase
 from webapp.evidence.pictures import key_frame_name
 from webapp.evidence.plan import MOST_KEY_FRAMES, Plan
@@ -27,7 +27,7 @@ VERDICTS = {
     "answered": "This was not a full check for hazards.",
 }
 SOURCES = {"agent": "Found by the agent", "tool": "Found by a tool run by hand", "sighting": "Sighting of a subject"}
-STANDINGS = ("confirmed", "unreviewed", "candidate", "dismissed")
+STANDINGS: tuple[Standing, ...] = get_args(Standing)
 
 
 @dataclass(frozen=True)
