@@ -8,7 +8,7 @@ let shown = null;
 let corner = null;
 
 const now = () => (shown.picture ? 0 : Math.min(Number(shown.from) + video.currentTime, Number(shown.duration)));
-const written = (seconds) => clock(Math.floor(seconds * 1000) / 1000, 3);
+const written = (seconds) => clock(seconds, 3);
 
 function show(option, seconds) {
   option.selected = true;

@@ -45,6 +45,7 @@ def finished_run(file: File) -> Run:
     run.files.add(file)
     for number, (tool, finding) in enumerate(found.items(), 1):
         result = ToolResult(tool=tool, status="found", summary="", findings=[finding], models={"embedder": "a/b@1"})
+        result.examined = {file.name: [(0, 2.5)]}
         run.steps.create(number=number, thought="", tool=tool, input={}, result=result.model_dump(exclude_none=True))
     return run
 

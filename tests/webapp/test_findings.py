@@ -89,7 +89,7 @@ def test_own_finding_stays_text_on_the_page_and_in_a_spreadsheet(analyst: Person
 def test_json_owns_up_to_footage_that_no_question_took_in(analyst: Person, case: Case, file: File) -> None:
     ready_file(case, "gate.mp4", b"more")
     gaps = analyst.get(f"/api/cases/{case.pk}/findings.json").json()["not_examined"]
-    assert [(gap["media"], gap["end_s"]) for gap in gaps] == [("gate.mp4", 3)]
+    assert [(gap["media"], gap["start_s"], gap["end_s"]) for gap in gaps] == [("yard.mp4", 2.5, 3), ("gate.mp4", 0, 3)]
 
 
 def test_any_member_sets_the_status_but_only_the_owner_hands_over(

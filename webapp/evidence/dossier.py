@@ -7,10 +7,14 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from tool_runtime.results import Probe, Unexamined
+from tool_runtime.spans import Span, subtract
 from webapp.accounts.models import User
 from webapp.casework.clocks import recording_of
 from webapp.evidence.findings import CaseFinding, findings_of
-from webapp.incidents.models import Case, File, Run
+from webapp.incidents.models import Case, File, Run, Step
+
+LEAST_GAP_S = 0.05
+"""Anything shorter is rounding."""
 
 
 class Exhibit(BaseModel):
@@ -68,7 +72,8 @@ class Dossier(BaseModel):
 def dossier_of(case: Case, user: User, remarks: str = "") -> Dossier:
     files = list(case.files.select_related("recording", "uploaded_by"))
     questions = [_question(run) for run in case.runs.select_related("asked_by").order_by("created_at")]
-    asked_about = {name for question in questions if question.verdict for name in question.files}
+    finished = Step.objects.filter(run__case=case, run__state=Run.State.DONE)
+    examined = list(finished.values_list("result__examined", flat=True))
     return Dossier(
         case_id=case.pk,
         title=case.title,
@@ -82,7 +87,7 @@ def dossier_of(case: Case, user: User, remarks: str = "") -> Dossier:
         files=list(map(_exhibit, files)),
         questions=questions,
         findings=findings_of(case),
-        not_examined=[gap for file in files for gap in _gaps(file, file.name in asked_about)],
+        not_examined=[gap for file in files for gap in _gaps(file, examined)],
     )
 
 
@@ -114,8 +119,16 @@ def _question(run: Run) -> Question:
     )
 
 
-def _gaps(file: File, was_asked_about: bool) -> list[Unexamined]:
-    if file.state == File.State.READY and was_asked_about:
-        return [Unexamined(**gap) for gap in file.unseen]
-    why = "no finished question took it in" if file.state == File.State.READY else file.cause or f"it is {file.state}"
-    return [Unexamined(media=file.name, start_s=0, end_s=file.probe["duration_s"] if file.probe else 0, why=why)]
+def _gaps(file: File, examined: list[dict[str, list[Span]]]) -> list[Unexamined]:
+    whole = (0.0, file.probe["duration_s"] if file.probe else 0.0)
+    if file.state != File.State.READY:
+        return [Unexamined(media=file.name, start_s=0, end_s=whole[1], why=file.cause or f"it is {file.state}")]
+    unseen = [Unexamined(**gap) for gap in file.unseen]
+    covered = [(start_s, end_s) for by_file in examined for start_s, end_s in by_file.get(file.name, [])]
+    left = subtract(whole, [*covered, *((gap.start_s, gap.end_s) for gap in unseen)])
+    why = "no finished question looked at it"
+    return unseen + [
+        Unexamined(media=file.name, start_s=start_s, end_s=end_s, why=why)
+        for start_s, end_s in left
+        if (start_s, end_s) == whole or end_s - start_s >= LEAST_GAP_S
+    ]

@@ -37,6 +37,7 @@ class Clip(BaseModel):
 class Plan(BaseModel):
     clips: list[Clip]
     subjects: list[str] = []
+    shown_by_hand: bool = False
     whole_picture: bool = False
 
     @property
@@ -61,16 +62,17 @@ def redacted_plan(case: Case, dossier: Dossier) -> Plan:
         if str(each.subject_id) in chosen.subjects and each.state == Sighting.State.CONFIRMED and each.box
     ]
     marks = [(s.file_id, Mark(kind="keep", box=s.box, start_s=s.at_s, end_s=s.at_s)) for s in sightings]
-    marks += [(drawn.file_id, Mark(**drawn.mark)) for drawn in DrawnBox.objects.filter(file__case=case)]
+    drawn = [(box.file_id, Mark(**box.mark)) for box in DrawnBox.objects.filter(file__case=case)]
     clips = list(_clips(dossier, chosen.whole_videos))
     for clip in clips:
         clip.marks = [
             mark
-            for file_id, mark in marks
+            for file_id, mark in (*marks, *drawn)
             if file_id == clip.file_id and mark.start_s <= clip.span[1] and clip.span[0] <= mark.end_s
         ]
     subjects = list(dict.fromkeys(sighting.subject.name for sighting in sightings))
-    return Plan(clips=clips, subjects=subjects, whole_picture=chosen.whole_picture)
+    shown_by_hand = any(mark.kind != "blur" for _, mark in drawn)
+    return Plan(clips=clips, subjects=subjects, shown_by_hand=shown_by_hand, whole_picture=chosen.whole_picture)
 
 
 def stem_of(number: int, name: str) -> str:

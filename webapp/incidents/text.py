@@ -1,4 +1,19 @@
-"""Patterns for what users type. Postgres cannot store a NUL."""
+"""What users type."""
 
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Postgres cannot store a NUL.
 ANY_TEXT = r"^[^\x00]*$"
 SOME_TEXT = r"^[^\x00]*[^\x00\s][^\x00]*$"
+
+
+def runs_leftwards(text: str) -> bool:
+    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
+def split_at_leftward(text: str, names: Iterable[str]) -> list[str]:
+    """Each second part is a right-to-left name. Unless isolated, it turns the times beside it round."""
+    leftward = sorted(set(filter(runs_leftwards, names)), key=len, reverse=True)
+    return re.split(f"({'|'.join(map(re.escape, leftward))})", text) if leftward else [text]

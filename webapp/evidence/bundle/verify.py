@@ -1,6 +1,7 @@
 """Check a bundle, zipped or unpacked, against a public key that came by another way."""
 
 import hashlib
+import lzma
 import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -28,7 +29,7 @@ from webapp.evidence.bundle.manifest import (
 )
 
 MAX_LISTING_BYTES = 64 * 2**20
-UNREADABLE = (BadZipFile, OSError, EOFError, RuntimeError, ValueError, OverflowError, zlib.error)
+UNREADABLE = (BadZipFile, OSError, EOFError, RuntimeError, ValueError, OverflowError, zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)

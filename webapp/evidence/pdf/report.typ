@@ -29,7 +29,7 @@
 }
 
 #set document(title: data.plain_title)
-#set text(font: ("Libertinus Serif", ..data.fonts), size: 10.5pt, fill: ink, hyphenate: false)
+#set text(font: ("Libertinus Serif", ..data.fonts), size: 10.5pt, fill: ink, hyphenate: false, top-edge: 0.7em)
 #set par(leading: 0.6em)
 #set page(
   paper: "a4",

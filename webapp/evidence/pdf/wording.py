@@ -1,7 +1,5 @@
 """The report's words. report.typ only lays them out."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +15,7 @@ from webapp.evidence.pdf.fonts import Typecase
 from webapp.evidence.pictures import key_frame_name
 from webapp.evidence.plan import MOST_KEY_FRAMES, Plan
 from webapp.incidents.clock import clock_text, span_text
+from webapp.incidents.text import runs_leftwards, split_at_leftward
 
 Part = dict[str, Any]
 
@@ -71,20 +70,17 @@ class Wording:
     def _name(self, text: str | None) -> str:
         """Isolated, so that a right-to-left name does not turn the words and numbers beside it round."""
         lines = self.typecase.printable(text or "").split("\n")
-        return "\n".join(f"\u2068{line}\u2069" if _runs_leftwards(line) else line for line in lines)
+        return "\n".join(f"\u2068{line}\u2069" if runs_leftwards(line) else line for line in lines)
 
     def _prose(self, text: str) -> str:
         """Our own sentences, which hold the names of files and cameras."""
-        names = {name for file in self.dossier.files for name in (file.name, file.camera) if _runs_leftwards(name)}
-        pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        parts = re.split(f"({pattern})", text) if names else [text]
+        parts = split_at_leftward(text, (name for file in self.dossier.files for name in (file.name, file.camera)))
         return "".join(self._name(part) if n % 2 else self.typecase.printable(part) for n, part in enumerate(parts))
 
     def _redaction(self) -> Iterator[str]:
         if self.redacted:
             sharp = [self._name(name) for name in self.plan.subjects]
-            if any(m.kind != "blur" for clip in self.plan.clips for m in clip.marks) and not sharp:
-                sharp = ["what an analyst marked"]
+            sharp += ["what an analyst marked by hand"] if self.plan.shown_by_hand else []
             hidden = "The whole picture is" if self.plan.whole_picture else "People, vehicles and whatever moves are"
             yield f"{hidden} blurred in every picture{', except for ' + ', '.join(sharp) if sharp else ''}."
             yield "Words are not redacted."
@@ -190,10 +186,6 @@ class Wording:
             for pair in [*([("policy", question.policy)] if question.policy else []), *question.models]:
                 users.setdefault(pair, []).append(str(number))
         yield from ([self._prose(role), self._prose(model), ", ".join(ns)] for (role, model), ns in users.items())
-
-
-def _runs_leftwards(text: str) -> bool:
-    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
 def _utc(moment: datetime) -> str:

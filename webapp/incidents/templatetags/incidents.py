@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from tool_runtime.results import Finding
 from tool_runtime.tools.base import Arguments
+from webapp.casework.clocks import recording_of
 from webapp.incidents.clock import clock_text, span_text
 from webapp.incidents.drawing import shapes
 from webapp.incidents.models import File
+from webapp.incidents.text import split_at_leftward
 
 register = template.Library()
 register.filter("clock", clock_text)
@@ -26,6 +28,15 @@ def span(stretch: Mapping[str, float]) -> str:
 @register.filter
 def named(files: Mapping[str, File], name: str) -> File | None:
     return files.get(name)
+
+
+@register.filter
+def isolating(text: str, files: Mapping[str, File]) -> str:
+    """Our own sentences, with each right-to-left name of a file or camera kept to itself."""
+    parts = split_at_leftward(
+        text, (name for file in files.values() for name in (file.name, recording_of(file).camera))
+    )
+    return format_html_join("", "{}", ((format_html("<bdi>{}</bdi>", p) if n % 2 else p,) for n, p in enumerate(parts)))
 
 
 @register.filter
