@@ -35,9 +35,7 @@ def faces(folder: Path) -> None:
                 hidden.append(all(seen))
                 if not all(seen):
                     print(f"left sharp in {row.path.name}: {person['box']}")
-    print(
-        f"{sum(hidden)} of {len(hidden)} faces hidden in {len(shares)} pictures, of which {np.mean(shares):.0%} is blurred"
-    )
+    print(f"{sum(hidden)} of {len(hidden)} faces hidden in {len(shares)} pictures; {np.mean(shares):.0%} blurred")
 
 
 def cost(video: Path) -> None:
