@@ -28,7 +28,7 @@ CREATE TEMP TABLE fresh AS SELECT n, gen_random_uuid() AS id FROM generate_serie
 INSERT INTO annotations_observation (id, item_id, tool, input, earlier, result)
 SELECT n * 10 + o.id, fresh.id, tool, input, '{}', result FROM fresh, annotations_observation o WHERE o.id < 10;
 INSERT INTO annotations_item
-SELECT (jsonb_populate_record(i, jsonb_build_object(
+SELECT made.* FROM fresh, annotations_item i, jsonb_populate_record(i, jsonb_build_object(
     'id', fresh.id, 'reason', 1 + n / 10 %% 8, 'question', 'Was there a fight at gate ' || n || '?',
     'created_at', now() - n * interval '1 minute',
     'state', CASE WHEN n %% 10 < 6 THEN 'open' WHEN n %% 10 = 6 THEN 'submitted' ELSE 'approved' END,
@@ -37,7 +37,7 @@ SELECT (jsonb_populate_record(i, jsonb_build_object(
     'edited', CASE WHEN n %% 10 >= 6 THEN n %% 3 = 0 END,
     'sheet', replace(i.sheet::text, '"observation": ', '"observation": ' || n)::jsonb,
     'draft', replace(i.draft::text, '"observation": ', '"observation": ' || n)::jsonb
-))).* FROM fresh, annotations_item i WHERE i.id = %(model)s;
+)) made WHERE i.id = %(model)s;
 INSERT INTO annotations_item_files (item_id, file_id) SELECT id, %(file)s FROM fresh;
 DROP TABLE fresh;
 """

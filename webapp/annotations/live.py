@@ -10,7 +10,6 @@ from analysis.records import Verdict
 from analysis.report import report
 from tool_runtime.tools.registry import tools
 from webapp import health
-from webapp.accounts.models import User
 from webapp.annotations.desk import Desk
 from webapp.annotations.diff import diff
 from webapp.annotations.models import Item
@@ -30,7 +29,7 @@ def files_of(item: Item) -> dict[str, File]:
     return files
 
 
-def view(item: Item, user: User, path: int = 0, shown: str = "") -> dict[str, Any]:
+def view(item: Item, path: int = 0, shown: str = "") -> dict[str, Any]:
     """`shown` names the file whose timeline is wanted."""
     desk, files = Desk(item), files_of(item)
     path = min(path, len(desk.sheet.paths) - 1)
@@ -39,7 +38,6 @@ def view(item: Item, user: User, path: int = 0, shown: str = "") -> dict[str, An
     faulty, changes = list(faults(desk)), diff(desk.draft or [], lines)
     context = {
         "item": item,
-        "user": user,
         "desk": desk,
         "files": files,
         "path": path,

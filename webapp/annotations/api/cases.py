@@ -32,8 +32,8 @@ class OpeningOut(Schema):
 def feedback(request: UserRequest, run_id: UUID) -> FeedbackOut:
     run = run_for(request.user, run_id)
     own = run.feedback.filter(user=request.user).first()
-    item = run.review_items.filter(original=None, withdrawn=False).only("state").first()
-    return FeedbackOut(right=own and own.right, reason=own.reason if own else "", review=item and item.state)
+    state = run.review_items.filter(original=None, withdrawn=False).values_list("state", flat=True).first()
+    return FeedbackOut(right=own.right if own else None, reason=own.reason if own else "", review=state)
 
 
 @router.post("/runs/{uuid:run_id}/right", response=FeedbackOut)

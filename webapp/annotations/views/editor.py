@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django import forms
+from django.core.exceptions import BadRequest
 from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -30,7 +31,7 @@ def editor(request: UserRequest, item_id: UUID) -> HttpResponse:
         objection = queue.why_not(item, request.user, Rules.current())
         context = {"item": item, "why": objection or leases.why_not_held(item, request.user), "free": not objection}
         return render(request, "annotations/not_held.html", context)
-    view = live.view(item, request.user)
+    view = live.view(item)
     context = {"item": item, "regions": view.pop("regions"), "view": view, "tool_groups": tool_groups()}
     return render(request, "annotations/editor.html", context)
 
@@ -40,8 +41,9 @@ def refresh(request: UserRequest, item_id: UUID) -> HttpResponse:
     item, form = leases.item_for(request.user, item_id), Showing(request.GET)
     if item.leased_to != request.user.pk:
         return JsonResponse({"detail": leases.why_not_held(item, request.user)}, status=409)
-    shown = form.cleaned_data if form.is_valid() else {"path": 0, "file": ""}
-    return JsonResponse(live.view(item, request.user, shown["path"], shown["file"]))
+    if not form.is_valid():
+        raise BadRequest("Give `path` as a number from 0, and `file` by its name.")
+    return JsonResponse(live.view(item, form.cleaned_data["path"], form.cleaned_data["file"]))
 
 
 @signed_in
