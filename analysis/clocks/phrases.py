@@ -141,8 +141,10 @@ def _phrase(shape: Shape, match: re.Match[str], question: str, zones: str) -> li
 
 def _point(text: str, zones: str) -> Point:
     day = None
-    if dated := re.search(rf"(?<![\d:.])(?:{_DATE})(?![\d:])", f"on {text}"):
-        day, text = _day(dated[0]), text.replace(dated[0], " ")
+    if dates := re.findall(rf"(?<![\d:.])(?:{_DATE})(?![\d:])", f"on {text}"):
+        day = _day(" ".join(dates))  # "Tuesday at 22:10 on 3 March" has two parts
+        for part in dates:
+            text = text.replace(part, " ")
         if not re.search(_TIME, text):
             return Point((time(0),), 86400, day)
     zone: timezone | str | None = None
@@ -171,6 +173,8 @@ def _point(text: str, zones: str) -> Point:
 def _day(text: str) -> Day:
     weekday = next((number for number, name in enumerate(WEEKDAYS) if name in text), None)
     fields = re.findall(rf"\d+|\b{MONTH}\b", text)
+    if len(fields) > 3:
+        return Day(dates=())
     if len(fields) == 3:
         return Day(dates=tuple(dates_in(" ".join(fields))), weekday=weekday)
     if not fields:

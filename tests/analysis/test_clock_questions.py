@@ -74,6 +74,7 @@ def asked_back(reading: Reading) -> str:
         ("after 3:10 am", CLOCKS_GO_ON, {("gate", (1200, 3600))}),
         ("at 22:10:00 on 4 March", TWO_NIGHTS, {("yard", (295, 305))}),
         ("on Tuesday at 22:10:00", TWO_NIGHTS, {("gate", (295, 305))}),
+        ("on Wednesday at 22:10:00 on 4 March", TWO_NIGHTS, {("yard", (295, 305))}),
         ("on 2026-03-04", TWO_NIGHTS, {("yard", None)}),
         ("after 22:10:00", AN_HOUR, {("gate", (600, 3600))}),
         ("after 22 min 10 s", AN_HOUR, {("gate", (1330, 3600))}),

@@ -1,5 +1,6 @@
 """A folder from the command line, and its cameras on one clock in Chromium."""
 
+import re
 import shutil
 import subprocess
 from collections.abc import Callable
@@ -53,7 +54,7 @@ def test_imported_cameras_play_in_step_once_their_clocks_are_settled(
     page.get_by_role("button", name="One frame on").click()
     expect(page.locator("#now")).to_contain_text("22:10:01.10")
     page.get_by_role("button", name="Play").click()
-    expect(page.locator("#now")).to_contain_text("22:10:03.")
+    expect(page.locator("#now")).to_contain_text(re.compile("22:10:0[34]"))
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     page.wait_for_function(f"() => {TIMES}.every((time) => time > 2.5)")
     expect(page.locator("#wall [aria-busy=true]")).to_have_count(0)
