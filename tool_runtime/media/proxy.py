@@ -9,12 +9,11 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.frame import VideoFrame
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from tool_runtime.cache import replacing
 from tool_runtime.media.decoder import decode_run
 from tool_runtime.media.demux import PacketReader
+from tool_runtime.media.encode import MP4, TICKS, write_mp4
 from tool_runtime.media.frames import jpeg_at
 from tool_runtime.media.sound import add_sound
 from tool_runtime.media.source import Media
@@ -26,9 +25,6 @@ PLAYABLE_CODECS = ("h264", "vp9", "av1")
 PLAYABLE_PIXELS = ("yuv420p", "yuvj420p")
 PICTURE_SIDE_PX = 4096
 TRANSCODED_SIDE_PX = 1280
-KEY_EVERY_S = 2
-TICKS = 90_000
-MP4 = {"movie_timescale": str(TICKS)}
 
 
 def can_repackage(media: Media) -> bool:
@@ -100,21 +96,7 @@ def _repackage(media: Media, track: Track, target: Path) -> None:
 
 def _transcode(media: Media, track: Track, target: Path) -> None:
     width, height = (max(2, side // 2 * 2) for side in fitted_wh(*track.size_wh, TRANSCODED_SIDE_PX))
-    painter, to_yuv = Painter(track.header, (width, height)), VideoReformatter()
-    with PacketReader(media, track) as reader, av.open(target, "w", "mp4", container_options=MP4) as output:
-        options = {"preset": "superfast", "crf": "23", "bf": "0", "g": str(max(1, round(KEY_EVERY_S / track.step_s)))}
-        stream = output.add_stream("libx264", Fraction(1 / track.step_s).limit_denominator(1001), options)
-        stream.width, stream.height, stream.pix_fmt, stream.time_base = width, height, "yuv420p", Fraction(1, TICKS)
-        encoder = stream.codec_context
-        encoder.time_base, encoder.colorspace, encoder.color_range = Fraction(1, TICKS), 1, ColorRange.MPEG
-        last = -1
-        for decoded in decode_run(reader, track, int(track.keys[0]), int(track.shown.max()) + 1):
-            pts = round(decoded.at_s * TICKS) if last >= 0 else 0  # start at 0 even if the first frames are lost
-            if pts > last:
-                rgb = VideoFrame.from_ndarray(painter.rgb(decoded.frame), "rgb24")
-                frame = to_yuv.reformat(
-                    rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1
-                )
-                frame.pts, frame.time_base, last = pts, Fraction(1, TICKS), pts
-                output.mux(stream.encode(frame))
-        output.mux(stream.encode(None))
+    painter = Painter(track.header, (width, height))
+    with PacketReader(media, track) as reader:
+        frames = decode_run(reader, track, int(track.keys[0]), int(track.shown.max()) + 1)
+        write_mp4(target, ((each.at_s, painter.rgb(each.frame)) for each in frames), (width, height), track.step_s)
