@@ -26,7 +26,7 @@ def detection(tool: str, rows: Sequence[Row]) -> Iterator[Figure]:
         yield figure("AUC", rows, auc, truths, scores)
         calls = held_out_calls(np.array(truths, float), scores, [row.group for row in rows])
         held = (calls == truths) & [result.status != "inconclusive" for result in results]
-        yield figure("balanced accuracy, threshold cross-validated", rows, balanced, truths, held, right=held.tolist())
+        yield figure("cross-validated balanced accuracy", rows, balanced, truths, held, right=held.tolist())
     yield figure("balanced accuracy", rows, balanced, truths, right, right=right)
 
 
