@@ -21,7 +21,7 @@ def cuts_in(samples: Samples) -> NDArray[np.intp]:
     """The place of the first sample after each cut."""
     places = np.flatnonzero(samples.activity[1:] >= CUT_ACTIVITY) + 1
     before, after = (samples.embeddings[samples.rows[side]] for side in (places - 1, places))
-    return places[(before * after).sum(axis=1) < CUT_COSINE]
+    return np.asarray(places[(before * after).sum(axis=1) < CUT_COSINE], np.intp)
 
 
 def shots_in(footage: Footage) -> list[Span]:

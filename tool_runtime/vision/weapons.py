@@ -134,7 +134,7 @@ def _with_closer_look(
 ) -> Scores:
     """A suspect part is averaged with its own middle: a weapon grows plainer there, and a fluke seldom does."""
     full_wh, suspects = (footage.probe.width, footage.probe.height), np.flatnonzero(margins >= CLOSER_LOOK_MARGIN)
-    middles = [(parts[row][0], square_around(parts[row][1], CLOSER_SIDE, full_wh)) for row in suspects]
+    middles = [(parts[row][0], square_around(parts[row][1], CLOSER_SIDE, full_wh)) for row in suspects.tolist()]
     averaged = margins.copy()
     averaged[suspects] = (margins[suspects] + contrast.margins(embed_parts(footage, middles))) / 2
     return averaged
