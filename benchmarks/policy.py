@@ -20,7 +20,6 @@ from analysis.policies.folder import Folder
 from analysis.policies.load import folder_of
 from analysis.policies.weights import load_chat, load_writer
 from analysis.turns import parse
-from tool_runtime.models.on_openvino import precision
 from training.sandbox import tasks
 
 STOCK_QUESTIONS = 4
@@ -64,7 +63,7 @@ def main(spec: str = "local", count: str = "15") -> None:
     baseline, _ = timed(stock(folder), states[: len(states_of("test", STOCK_QUESTIONS))])
     print(f"stock generate: {fmean(baseline):.2f} s a step over {len(baseline)} steps; load {os.getloadavg()[0]:.1f}")
     exact = None
-    for name, os.environ["VTO_DEVICE"] in (("torch f32", "torch-cpu"), (f"OpenVINO {precision()}", "cpu")):
+    for name, os.environ["VTO_DEVICE"] in (("torch f32", "torch-cpu"), ("OpenVINO f32", "cpu")):
         seconds, calls = timed(load_writer(folder).write, states)
         exact = exact or calls
         print(

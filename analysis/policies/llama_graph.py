@@ -12,7 +12,7 @@ import openvino.opset15 as ops
 Node = Any
 
 
-def llama_graph(model: Any, memory_type: ov.Type) -> ov.Model:
+def llama_graph(model: Any) -> ov.Model:
     """Takes embeddings, rotary cosines and sines, a mask, the rows to score, and each layer's keys and then values.
 
     Gives the logits of those rows, and the new tokens' keys and values, stacked in the same order.
@@ -31,9 +31,9 @@ def llama_graph(model: Any, memory_type: ov.Type) -> ov.Model:
         queries, keys = ops.variadic_split(_rotated(unrotated, cosines, sines, width), 1, [heads, groups]).outputs()
         whole = []
         for new in (keys, values):
-            earlier.append(ops.parameter([1, groups, -1, width], memory_type))
+            earlier.append(ops.parameter([1, groups, -1, width], np.float32))
             fresh.append(new)
-            whole.append(ops.concat([ops.convert(earlier[-1], np.float32), new], 2))
+            whole.append(ops.concat([earlier[-1], new], 2))
         # Heads that share their keys are laid end to end as more queries, which spares a copy of the keys for each.
         seen = ops.scaled_dot_product_attention(ops.reshape(queries, [1, groups, -1, width], False), *whole, mask)
         by_token = ops.transpose(ops.reshape(seen, [1, heads, -1, width], False), [0, 2, 1, 3])
@@ -42,13 +42,13 @@ def llama_graph(model: Any, memory_type: ov.Type) -> ov.Model:
         gated = ops.multiply(ops.swish(_linear(normed, mlp.gate_proj)), _linear(normed, mlp.up_proj))
         hidden = ops.add(hidden, _linear(gated, mlp.down_proj))
     logits = _linear(_norm(ops.gather(hidden, rows, 1), model.model.norm), model.lm_head)
-    outputs = [logits, ops.convert(ops.concat(fresh, 0), memory_type)]
+    outputs = [logits, ops.concat(fresh, 0)]
     return ov.Model(outputs, [embeddings, cosines, sines, mask, rows, *earlier])
 
 
 def _linear(hidden: Node, *layers: Any) -> Node:
-    weights = np.concatenate([layer.weight.detach().half().numpy() for layer in layers])
-    return ops.matmul(hidden, ops.convert(ops.constant(weights), np.float32), False, True)
+    weights = np.concatenate([layer.weight.detach().numpy() for layer in layers])
+    return ops.matmul(hidden, ops.constant(weights), False, True)
 
 
 def _norm(hidden: Node, layer: Any) -> Node:

@@ -1,4 +1,4 @@
-"""A Llama model, such as SmolLM2, on the CPU: in bf16 where the processor has it, and else in single precision."""
+"""A Llama model, such as SmolLM2, on the CPU. It runs in single precision, because bf16 changed some calls."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,12 +9,11 @@ from PIL.Image import Image
 
 from analysis.policies.decoding import Logits
 from analysis.policies.llama_graph import llama_graph
-from tool_runtime.models.on_openvino import core, infer, precision
+from tool_runtime.models.on_openvino import core, infer
 
 BLOCK_TOKENS = 64
 """Memory grows by blocks, because OpenVINO compiles kernels for each new shape."""
 PASS_TOKENS = 256
-MEMORY_TYPES = {"bf16": (ov.Type.bf16, np.uint16), "f32": (ov.Type.f32, np.float32)}
 
 
 def is_plain_llama(config: Any) -> bool:
@@ -31,9 +30,8 @@ class OpenVinoLlama:
         self.config = model.config
         self.embeddings = model.get_input_embeddings().weight.detach().numpy().copy()
         self.frequencies = model.model.rotary_emb.inv_freq.numpy().copy()
-        self.memory_type, self.memory_dtype = MEMORY_TYPES[precision()]
-        settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_PRECISION_HINT": precision(), "ENABLE_CPU_PINNING": False}
-        self.compiled = core().compile_model(llama_graph(model, self.memory_type), "CPU", settings)
+        settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+        self.compiled = core().compile_model(llama_graph(model), "CPU", settings)
 
     def memory(self) -> "OpenVinoMemory":
         return OpenVinoMemory(self)
@@ -44,7 +42,7 @@ class OpenVinoMemory:
         self._llama, config = llama, llama.config
         self._request = llama.compiled.create_infer_request()
         shape = (2 * config.num_hidden_layers, config.num_key_value_heads, 0, config.head_dim)
-        self._kept: Any = np.zeros(shape, llama.memory_dtype)
+        self._kept: Any = np.zeros(shape, np.float32)
 
     def read(self, tokens: list[int], start: int, rows: int, images: Sequence[Image]) -> Logits:
         while len(tokens) >= PASS_TOKENS + rows:
@@ -63,10 +61,10 @@ class OpenVinoMemory:
         mask = np.tile(np.where(visible, np.float32(0), np.float32(-np.inf)), (1, 1, sharing, 1))
         inputs = (llama.embeddings[tokens][None], np.cos(angles), np.sin(angles), mask, np.arange(count - rows, count))
         logits, fresh = infer(self._request, inputs)
-        self._kept[:, :, start : start + count] = fresh.view(llama.memory_dtype)
+        self._kept[:, :, start : start + count] = fresh
         return np.asarray(logits[0])
 
     def _resize(self, room: int, start: int) -> None:
         self._kept = np.pad(self._kept[:, :, :start], [(0, 0), (0, 0), (0, room - start), (0, 0)])
         for port, kept in zip(self._llama.compiled.inputs[-len(self._kept) :], self._kept[:, None], strict=True):
-            self._request.set_tensor(port, ov.Tensor(kept, ov.Shape(kept.shape), self._llama.memory_type))
+            self._request.set_tensor(port, ov.Tensor(kept, shared_memory=True))

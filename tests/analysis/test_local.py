@@ -102,10 +102,9 @@ def stock_turn(model: Any, chat: Chat, constraint: Constraint, episode: Episode,
 
 @pytest.mark.parametrize("runtime", ["openvino", "torch"])
 def test_guessing_and_the_cache_leave_turns_as_generate_writes_them(
-    adapter: Path, chat: Chat, constraint: Constraint, runtime: str, monkeypatch: pytest.MonkeyPatch
+    adapter: Path, chat: Chat, constraint: Constraint, runtime: str
 ) -> None:
-    monkeypatch.setattr(on_openvino, "precision", lambda: "f32")
-    model = load_model(Folder.read(adapter), "cpu").half().float()  # as the graph stores them
+    model = load_model(Folder.read(adapter), "cpu")
     model.lm_head.weight.data[chat.tokenizer.encode(" No")] = 0
     network = on_openvino.OpenVinoLlama(model) if runtime == "openvino" else TorchModel(model, chat.processor)
     context, guesses, calls = Context(network.memory()), Guesses(), 0
@@ -116,12 +115,12 @@ def test_guessing_and_the_cache_leave_turns_as_generate_writes_them(
     assert calls
 
 
-def test_this_processors_precision_scores_as_torch_does(adapter: Path, chat: Chat) -> None:
+def test_openvino_scores_as_torch_does_after_forgetting_some_tokens(adapter: Path, chat: Chat) -> None:
     model, tokens = load_model(Folder.read(adapter), "cpu"), chat.prompt(LATER).ids
     context = Context(on_openvino.OpenVinoLlama(model).memory())
     context.logits([*tokens[:-20], 7, 8, 9], 1)
     wanted = model(torch.tensor([tokens])).logits[0, -5:].detach().numpy()
-    assert np.abs(context.logits(tokens, 5) - wanted).mean() < 0.1 * wanted.std()
+    assert np.abs(context.logits(tokens, 5) - wanted).max() < 1e-3
 
 
 def test_an_adapter_changes_its_base(base: Path, adapter: Path) -> None:
