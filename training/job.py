@@ -37,6 +37,8 @@ class Job(Section):
     media: dict[str, Path] = {}
     """The datasets' files by SHA-256, for the real tools to answer calls in rollouts."""
     judge: str | None = None
+    paraphraser: str | None = None
+    """The URL of a served model that rewords a share of the sandbox's questions."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
     @classmethod

@@ -1,22 +1,27 @@
 """The questions that a job trains on: the sandbox and frozen datasets, by weight."""
 
+import os
 import random
 from collections.abc import Sequence
+from functools import cache
 
+from analysis.policies.endpoint import Endpoint
 from tool_runtime.errors import InputError
 from training import sandbox
 from training.datasets import tasks_of
 from training.job import Job
+from training.sandbox.paraphrase import paraphrased
 from training.tasks import Task
 
 LONG_CALLS, LONG_KEPT = 3, 0.4
+PARAPHRASED = 0.3
 
 
 class Mixture:
     """Each draw follows from the seed and its number alone, so a resumed job goes on with the same questions."""
 
     def __init__(self, job: Job) -> None:
-        self._seed = job.seed
+        self._seed, self._paraphraser = job.seed, job.paraphraser
         self._weights = [job.sandbox_weight, *(mix.weight for mix in job.datasets)]
         self._sources: list[Sequence[Task]] = [()]
         for mix in job.datasets:
@@ -29,7 +34,18 @@ class Mixture:
     def draw(self, stage: str, number: int) -> Task:
         chance = random.Random(f"{self._seed} {stage} {number}")
         [reviewed] = chance.choices(self._sources, self._weights)
-        return chance.choice(reviewed) if reviewed else _simulated(chance)
+        if reviewed:
+            return chance.choice(reviewed)
+        task = _simulated(chance)
+        reword = self._paraphraser and chance.random() < PARAPHRASED
+        return paraphrased(task, _endpoint(self._paraphraser, os.getpid())) if reword else task
+
+
+@cache
+def _endpoint(url: str, process: int) -> Endpoint:
+    """One for each process, since a forked loader must not share its parent's connections."""
+    key_name = "VTO_PARAPHRASER_API_KEY"
+    return Endpoint(url, os.environ.get("VTO_PARAPHRASER_MODEL"), os.environ.get(key_name), key_name)
 
 
 def _simulated(chance: random.Random) -> Task:

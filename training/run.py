@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from analysis.policies.base import PolicyError
 from tool_runtime.errors import InputError, ModelError
 from training.job import STOPPED, Job
 from training.recipe import Launch, Recipe
@@ -63,6 +64,6 @@ def _train(job: Job, launch: Launch, path: Path) -> None:
 if __name__ == "__main__":
     try:
         sys.exit(run(Path(sys.argv[1])))
-    except (InputError, ModelError) as error:
+    except (InputError, ModelError, PolicyError) as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

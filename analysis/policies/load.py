@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from analysis.policies.base import Policy
+from analysis.policies.card import SHIPPED
 from analysis.policies.default import default_spec
 from analysis.policies.endpoint import is_url
 from analysis.policies.folder import Folder
@@ -15,7 +16,6 @@ from analysis.policies.served import ServedModel
 from analysis.policies.served_folder import ServedFolder
 from tool_runtime.errors import InputError
 
-SHIPPED = Path(__file__).with_name("shipped")
 MOST_RESIDENT = 3
 """Local models that stay loaded between runs. A run under way keeps its own besides."""
 

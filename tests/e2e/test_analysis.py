@@ -209,6 +209,7 @@ def test_rule_that_an_admin_adds_reaches_the_running_worker(
     admin = pages.new_page(browser, site.url)
     admin.on("dialog", lambda dialog: dialog.accept())
     pages.sign_in(admin, "admin")
+    admin.get_by_role("button", name="Admin").click()
     admin.get_by_role("link", name="Rules").click()
     admin.get_by_role("link", name="Add rule").click()
     admin.get_by_label("Kind of event").fill("bus in the yard")

@@ -20,6 +20,7 @@ def pull(
     ] = None,
 ) -> None:
     """Download and prepare whatever is missing."""
+    from analysis.policies.load import pull_shipped
     from analysis.rehearsal import rehearse
     from tool_runtime.models.lock import model_id
     from tool_runtime.models.pull import pull, pull_served, use_profile
@@ -31,6 +32,7 @@ def pull(
         pull([role])
         typer.echo(f"{role}: {model_id(role)}", err=True)
     if not roles:
+        pull_shipped()
         rehearse()
     if profile:
         served = pull_served(profile).name
