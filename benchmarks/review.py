@@ -9,9 +9,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import django
+import psutil
 
 from tests.site import is_site_setting
 from tests.training.reviewed import fight
@@ -43,13 +45,25 @@ DROP TABLE fresh;
 """
 
 
-def median_ms(request: Callable[[], object]) -> float:
-    taken = []
+def cpu_s() -> float:
+    """Of this process, Postgres and Redis. Unlike the wall clock, it changes little with the machine's load."""
+    own = psutil.Process()
+    times = []
+    for process in (own, *own.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):  # its parent has counted it by now
+            times.append(process.cpu_times())
+    return sum(each.user + each.system + each.children_user + each.children_system for each in times)
+
+
+def timed_ms(request: Callable[[], object]) -> tuple[float, float]:
+    """The median wait, and the mean CPU time."""
+    request()
+    taken, began_cpu_s = [], cpu_s()
     for _ in range(REPEATS):
         began = time.perf_counter()
         request()
         taken.append(1000 * (time.perf_counter() - began))
-    return statistics.median(taken)
+    return statistics.median(taken), 1000 * (cpu_s() - began_cpu_s) / REPEATS
 
 
 def measure(count: int) -> None:
@@ -99,11 +113,11 @@ def measure(count: int) -> None:
             cursor.execute(FILL, given)
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
-        timings.append({name: median_ms(request) for name, request in requests.items()})
+        timings.append({name: timed_ms(request) for name, request in requests.items()})
     print(f"{count:,} items; median of {REPEATS}; load {os.getloadavg()[0]:.1f}")
     for name in requests:
-        small, large = (timing[name] for timing in timings)
-        print(f"{name:52}{large:6.0f} ms, {large / small:4.1f} times the {small:.0f} ms with {BASELINE_ITEMS} items")
+        (_, baseline_ms), (wait_ms, cpu_ms) = (timing[name] for timing in timings)
+        print(f"{name:52}{wait_ms:6.0f} ms; {cpu_ms:4.0f} ms of CPU, {cpu_ms / baseline_ms:.1f} times the baseline's")
 
 
 def main(count: int) -> None:
