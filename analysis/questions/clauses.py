@@ -10,9 +10,11 @@ from analysis.questions.lists import others_listed
 from analysis.questions.marks import MARK, Marks
 from analysis.questions.reading import ALARMS, HAZARDS, LIKELY, UNKNOWN, intents_of
 from analysis.questions.sought import names_a_plate
-from analysis.questions.text import fold, is_bare, says, words
+from analysis.questions.text import fold, is_bare, only_points, says, words
 
 _SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\S))+[.?!;。\n]*")
+_LONGEST_ITEM = 5
+"""Words. Anything longer is a request of its own, not an item in a list."""
 _OPENING_CHARS = 200
 """Enough of a clause to tell where it ends."""
 
@@ -33,13 +35,8 @@ class Clause:
 
 def clauses_of(text: str, marks: Marks, can_match: bool) -> list[Clause]:
     """Every part of the question, in order. Those that only give context have no intents."""
-    clauses: list[Clause] = []
-    for number, sentence in enumerate(_SENTENCE.findall(text)):
-        for part in _parts(sentence, marks):
-            lead_up = " ".join(clause.text for clause in clauses if clause.sentence == number and not clause.dismissed)
-            clauses.append(Clause(part, number, _is_dismissed(part, lead_up, sentence)))
-
-    worded = [clause for clause in clauses if not is_bare(clause.text) or (can_match and _seeks_someone(clause.text))]
+    clauses = split(text, marks)
+    worded = [clause for clause in clauses if is_worded(clause.text, can_match)]
     if not all(clause.dismissed for clause in worded[:-1]):
         worded[1:] = [clause for clause in worded[1:] if not _only_verifies(clause, marks)]
     _read(worded, marks, can_match)
@@ -47,6 +44,24 @@ def clauses_of(text: str, marks: Marks, can_match: bool) -> list[Clause]:
         _revive(clauses, marks)
     _drop_context(worded, marks)
     return [each for clause in clauses for each in (clause, *_listed_in(clause, marks))]
+
+
+def split(text: str, marks: Marks) -> list[Clause]:
+    """Not yet read. A semicolon ends a clause, but not its sentence."""
+    clauses: list[Clause] = []
+    number = 0
+    for sentence in _SENTENCE.findall(text):
+        first = len(clauses)
+        for part in _parts(sentence, marks):
+            lead_up = " ".join(clause.text for clause in clauses[first:] if not clause.dismissed)
+            clauses.append(Clause(part, number, _is_dismissed(part, lead_up, sentence)))
+        number += not sentence.endswith(";")
+    return clauses
+
+
+def is_worded(text: str, can_match: bool) -> bool:
+    """Whether it has words that could ask for something."""
+    return not (is_bare(text) or only_points(text)) or (can_match and _seeks_someone(text))
 
 
 def _read(clauses: list[Clause], marks: Marks, can_match: bool) -> None:
@@ -96,7 +111,7 @@ def _revive(clauses: list[Clause], marks: Marks) -> None:
 
 def _seeks_someone(text: str) -> bool:
     """As "is she in the lobby?" does, though its words are all small."""
-    return says("pronoun", text) and bool(re.search(MARK, text))
+    return says("pronoun", words("pointer").sub("", fold(text))) and bool(re.search(MARK, text))
 
 
 def _only_verifies(clause: Clause, marks: Marks) -> bool:
@@ -106,7 +121,7 @@ def _only_verifies(clause: Clause, marks: Marks) -> bool:
 def _parts(sentence: str, marks: Marks) -> list[str]:
     """Cut at commas and conjunctions, but only where a request of its own begins: "black and white" stays whole."""
     conjunction = words("conjunction").pattern
-    cuts = re.finditer(rf"(?:[,:、—]|\s[-–]+\s|{conjunction})(?:\s*{conjunction})?", fold(sentence))
+    cuts = re.finditer(rf"(?:[,:、—]|\s[-–+&/]+\s|{conjunction})(?:\s*{conjunction})?", fold(sentence))
     parts: list[str] = []
     for (joint, start), (end, _) in pairwise([(0, 0), *(cut.span() for cut in cuts), (len(sentence), 0)]):
         piece = sentence[start:end]
@@ -123,7 +138,9 @@ def _stands_alone(piece: str, previous: str, joint: str, marks: Marks) -> bool:
     if any(says(kind, part) for kind in ("dismissal", "denial") for part in (piece, previous)):
         listed = fold(joint) in ("or", "或", "、") and len(piece.split()) <= 2
         return not listed or _begins_a_request(piece)
-    if _begins_a_request(piece):
+    if _begins_a_request(piece) or (joint in (":", "-") and only_points(previous)):
+        return True
+    if fold(joint) == ", and" and len(piece.split()) > _LONGEST_ITEM and all(map(marks.within, (piece, previous))):
         return True
     return all(marks.within(part) and keywords_in(marks.readable(part)) for part in (piece, previous))
 

@@ -21,6 +21,12 @@ class Mention:
     """It means the videos rather than the pictures, and yields to any that is named."""
     vague: bool = False
     """The words may name a spot within some camera's view."""
+    sample: bool = False
+    """It is a video whose name says that it shows someone to look for."""
+
+    @property
+    def reference(self) -> bool:
+        return self.picture or self.sample
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from analysis.questions.text import says
 
 HAZARDS = ("fire", "violence", "fall", "weapon")
 ALARMS = (*HAZARDS, "open", "event")
+SEARCHES = ("match", "gait", "plates")
 UNKNOWN = "unknown"
 
 PLAUSIBLE, LIKELY, SURE, MARGIN = 0.3, 0.5, 0.65, 0.12
@@ -20,14 +21,15 @@ PLATE_PRIOR = 0.25
 
 def intents_of(text: str, scores: dict[str, float], alone: bool, can_match: bool) -> list[str]:
     scores = _with_priors(text, scores, can_match)
+    if alone and scores["chat"] >= PLAUSIBLE and _is_harmless(scores):  # "Hi" is an aside only beside a request
+        scores |= {"chat": scores["chat"] + scores["aside"], "aside": 0.0}
     best = max(scores, key=scores.__getitem__)
     if named := keywords_in(text):
-        if named == ["event"] and best == "match" and scores[best] >= SURE:  # "the photo shows a stolen car"
-            return ["match"]
-        missed = scores[best] >= LIKELY and best in HAZARDS and best not in named and not says("idiom", text)
-        return [intent for intent in named if intent != "pose" or "gait" not in named] + [best] * missed
+        return _with_keywords(named, scores, text, alone)
     if names_a_plate(text):
         return ["plates"] + [best] * (best in ALARMS and scores[best] >= PLAUSIBLE)
+    if min(scores["pose"], scores["violence"]) >= LIKELY:
+        return ["pose", "violence"]
 
     rivals = [alarm for alarm in ALARMS if alarm != best and scores[alarm] > scores[best] - MARGIN]
     if not alone and not rivals and best not in ALARMS and scores["aside"] > scores[best] - MARGIN:
@@ -43,6 +45,19 @@ def intents_of(text: str, scores: dict[str, float], alone: bool, can_match: bool
     if not rivals:
         return [] if best == "aside" else [best]
     return [best, *rivals] if {best, *rivals} <= {*HAZARDS} else [UNKNOWN]
+
+
+def _with_keywords(named: list[str], scores: dict[str, float], text: str, alone: bool) -> list[str]:
+    """A sure classifier may add to the keywords, and overrule any but a hazard's."""
+    best = max(scores, key=scores.__getitem__)
+    kept = [intent for intent in named if intent != "pose" or "gait" not in named]
+    if scores[best] >= SURE and best not in kept and (best != "aside" or not alone):
+        binding = HAZARDS if best in SEARCHES else ALARMS  # "the photo shows a stolen car"
+        kept = [intent for intent in kept if intent in binding or scores[intent] >= REMOTE]
+        kept += [best] * (best in SEARCHES or not (kept or best == "aside"))
+    missed = [intent for intent in HAZARDS if intent not in kept and scores[intent] >= LIKELY]
+    missed += ["pose"] * ("violence" in kept and "pose" not in kept and scores["pose"] >= LIKELY)
+    return kept + ([] if says("idiom", text) else missed)
 
 
 def _with_priors(text: str, scores: dict[str, float], can_match: bool) -> dict[str, float]:

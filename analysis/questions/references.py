@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.questions.cameras import terms_of
+from analysis.questions.cameras import is_reference, terms_of
 from analysis.questions.marks import MARK, Marks, Mention
 from analysis.questions.scope import Scope
 from analysis.questions.text import fold, says, words
@@ -23,7 +23,9 @@ def match_of(text: str, scope: Scope, looks: Looks) -> tuple[str, str | AskBack]
     pictures = [name for name, look in looks.items() if look.probe.kind == "picture"]
     candidates = pictures_meant(text, scope, looks) or pictures
     kind = _kind(text) or _kind(" ".join(terms_of(candidates[0])) if len(candidates) == 1 else "") or "person"
-    candidates = [file for file in candidates if _kind(" ".join(terms_of(file))) == kind] or candidates
+    kinds = {file: _kind(" ".join(terms_of(file))) for file in candidates}
+    unsaid = [file for file in candidates if kinds[file] is None]
+    candidates = [file for file in candidates if kinds[file] == kind] or unsaid or candidates
     in_order = len(pictures) == len(looks) and len(scope.mentions) > 1
     if len(looks) > 1 and (len(candidates) == 1 or in_order):
         return f"match_{kind}", candidates[0]
@@ -45,7 +47,7 @@ def _kind(text: str) -> str | None:
 def walk_of(text: str, marks: Marks, looks: Looks) -> str | AskBack:
     """The video whose walk is to be matched. `text` has its marks."""
     videos = [name for name, look in looks.items() if look.probe.kind == "video"]
-    by_name = [file for file in videos if says("reference", " ".join(terms_of(file)))]
+    by_name = [file for file in videos if says("reference", " ".join(terms_of(file))) and is_reference(file)]
     likened = "".join(re.findall(f"{words('likeness').pattern} ?({MARK})", fold(text)))
     offered = "".join(re.findall(f"({MARK})(?: as| is)(?: the| a| our)? {words('reference').pattern}", fold(text)))
     for named in (_files(offered, marks), by_name, _files(likened, marks), _files(text, marks)):

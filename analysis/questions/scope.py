@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from analysis.questions.clauses import Clause
 from analysis.questions.marks import MARK, Marks, Mention, Stretch
-from analysis.questions.text import fold, is_bare, says, words
+from analysis.questions.text import fold, is_bare, only_points, says, words
 from analysis.request import AskBack, Looks
 from analysis.wording import clock, listing
 from tool_runtime.spans import Span
@@ -33,11 +33,7 @@ def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
     lenders = [other for other in before + after if not other.dismissed or says("there", clause.text)]
     lent = [(other, _own(other.text, marks)) for other in lenders]
 
-    mentions = own.mentions
-    if all(mention.picture for mention in mentions) and {"match", "gait"} & set(clause.intents):
-        mentions += tuple(mention for other, scope in lent if not other.intents for mention in scope.mentions)
-    if not mentions and not says("everywhere", clause.text):
-        mentions = next((scope.mentions for _, scope in lent if scope.mentions), ())
+    mentions = _with_lent(own.mentions, clause, lent)
     stretches = own.stretches or next(
         (scope.stretches for other, scope in lent if scope.stretches and _shares_time(own, other, scope, clause)), ()
     )
@@ -47,14 +43,37 @@ def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
     return Scope(mentions, stretches, excluded)
 
 
+def _with_lent(own: tuple[Mention, ...], clause: Clause, lent: list[tuple[Clause, Scope]]) -> tuple[Mention, ...]:
+    """The picture that a clause searches for does not say where to search, for it or for its neighbours."""
+    seeks = bool({"match", "gait"} & set(clause.intents))
+    if own and not (seeks and all(mention.reference for mention in own)):
+        return own
+    if seeks:
+        own += tuple(
+            mention for other, scope in lent if not other.intents for mention in scope.mentions if not mention.general
+        )
+    if not all(mention.reference for mention in own) or says("everywhere", clause.text):
+        return own
+    places = [
+        tuple(mention for mention in scope.mentions if not (mention.reference or mention.general)) for _, scope in lent
+    ]
+    others = [] if own else [scope.mentions for _, scope in lent]
+    return own + next(filter(None, [*places, *others]), ())
+
+
 def _shares_time(own: Scope, other: Clause, lent: Scope, clause: Clause) -> bool:
     if says("throughout", clause.text):
         return False
     if says("then", clause.text):
         return True
     if not other.intents:  # "The guard left at 2:00" does not confine the question to that moment.
-        return is_bare(other.text) or all(stretch.at_s is None or stretch.wall_clock for stretch in lent.stretches)
-    return other.sentence == clause.sentence and not (own.mentions and lent.mentions)
+        return (
+            is_bare(other.text)
+            or only_points(other.text)
+            or all(stretch.at_s is None or stretch.wall_clock for stretch in lent.stretches)
+        )
+    placed = (any(not mention.reference for mention in scope.mentions) for scope in (own, lent))
+    return other.sentence == clause.sentence and not all(placed)
 
 
 def _own(text: str, marks: Marks) -> Scope:
@@ -78,7 +97,9 @@ def files_in(scope: Scope, looks: Looks, spare: frozenset[str]) -> tuple[list[st
     """`spare` files, such as reference pictures, are searched only when nothing else is named."""
     everything = [name for name in looks if name not in scope.excluded | spare] or [*looks]
     unknown = [mention for mention in scope.mentions if not mention.files]
-    named = [file for mention in scope.mentions for file in mention.files if file not in spare]
+    # "The photo" may fit several pictures, but it means the one that is searched for.
+    places = [mention for mention in scope.mentions if not (mention.picture and spare & set(mention.files))]
+    named = [file for mention in places for file in mention.files if file not in spare]
     if any(mention.vague for mention in unknown) or not (named or unknown):
         named = everything
     ask_backs = [

@@ -8,11 +8,19 @@ from analysis.questions.text import fold, words
 MAX_PHRASE_CHARS = 200
 _PROVINCE = "[京津沪渝冀豫云辽黑湘皖鲁苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼]"
 _PLATE = re.compile(rf"(?<![A-Za-z0-9]){_PROVINCE}?[A-Z0-9]{{1,8}}(?:[ ·-][A-Z0-9]{{1,5}}){{0,2}}(?![A-Za-z0-9])")
-_PLATE_IN_LOWER_CASE = re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{3,8}\b(?: [a-z]{3}\b(?=\W*$))?")
-_INTRODUCED = re.compile(
-    r"(?:with|in|(?:contain|includ|begin|start|end)\w*|plate|reg|registration|tag|partial|has|had|is|was|like|[\"'“])\W*$"
+_LETTERS = rf"(?!{words('short').pattern})[a-z]{{2,3}}"
+_PLATE_IN_LOWER_CASE = re.compile(
+    rf"(?<![a-z0-9])(?:{_PROVINCE}|{_LETTERS}[ -])?(?=[a-z]*\d)[a-z0-9]{{3,8}}(?:[ -]{_LETTERS})?(?![a-z0-9])"
 )
-_NOT_PLATES = re.compile(r"\b(?:ANPR|ALPR|LPR|CCTV|SUV|UK|US|EU|ID|OK|HGV|I|A|4K|4X4|1080P|720P|MP4|AK-?47|AR-?15)\b")
+_AFTER_A_CUE = re.compile(
+    rf"\b(?:(?:start|beg[iau]n|end|finish|contain|includ|match)\w*(?: with| in)?|with|has|prefix|suffix) ({_LETTERS})\b"
+)
+_INTRODUCED = re.compile(
+    r"(?:with|in|for|by|goes|(?:contain|includ|beg[ia]n|start|end|match|featur|hav)\w*|plate|reg|registration|tag|partial|prefix|suffix|has|had|is|was|are|were|like|caught|remembers|:|,|[\"'“])\W*$"
+)
+_NOT_PLATES = re.compile(
+    r"\b(?:ANPR|ALPR|LPR|CCTV|SUV|UK|US|EU|ID|OK|VRMS?|VRMs|OCR|BOLO|BMW|ASAP|PS|HR|4x4|HGV|I|A|4K|4X4|1080P|720P|MP4|AK-?47|AR-?15)\b"
+)
 
 
 def phrase_in(text: str) -> str:
@@ -35,10 +43,13 @@ def plates_in(text: str) -> list[str]:
         if len(match[0]) > 1
         and (_is_mixed(match[0]) or _INTRODUCED.search(text[: match.start()]) or not text.isascii())
     ]
-    found = found or [
-        plate for plate in _PLATE_IN_LOWER_CASE.findall(text) if not re.fullmatch(r"\d+(?:st|nd|rd|th)", plate)
-    ]
+    found = found or _in_lower_case(text)
     return list(dict.fromkeys(re.sub("[ ·-]", "", plate).upper() for plate in found))
+
+
+def _in_lower_case(text: str) -> list[str]:
+    found = [plate for plate in _PLATE_IN_LOWER_CASE.findall(text) if re.search("[a-z]", plate)]
+    return [plate for plate in found if not re.fullmatch(r"\d+(?:st|nd|rd|th)", plate)] or _AFTER_A_CUE.findall(text)
 
 
 def names_a_plate(text: str, least_chars: int = 6) -> bool:

@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
+from analysis.questions.marks import MARK
+
 LETTER = "[a-z0-9ßа-яё]"
 EDGE = f"(?:(?<!{LETTER})|(?!{LETTER}))"
 """Like a word boundary, but anywhere will do in scripts that are written without spaces."""
@@ -50,10 +52,17 @@ def is_bare(text: str) -> bool:
     return not re.search(r"\w", words("filler").sub("", fold(text)))
 
 
-def rewrite(pattern: re.Pattern[str], text: str, replacement: Callable[[re.Match[str], str], str | None]) -> str:
+def only_points(text: str) -> bool:
+    """Whether it does no more than name a file or a time, as "pull up the lobby" does."""
+    return bool(re.search(MARK, text)) and is_bare(words("pointer").sub("", fold(text)))
+
+
+def rewrite(
+    pattern: re.Pattern[str], text: str, replacement: Callable[[re.Match[str], str], str | None], folded: str = ""
+) -> str:
     """Replace matches in the folded text. The callback also gets the words as typed, and may decline with None."""
     parts, position = [], 0
-    for match in pattern.finditer(fold(text)):
+    for match in pattern.finditer(folded or fold(text)):
         if (new := replacement(match, text[match.start() : match.end()])) is not None:
             parts += [text[position : match.start()], new]
             position = match.end()

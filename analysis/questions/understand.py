@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from analysis.questions.cameras import lift_cameras
+from analysis.questions.cameras import is_reference, lift_cameras
 from analysis.questions.clauses import Clause, clauses_of
 from analysis.questions.follow_ups import carried_over
-from analysis.questions.marks import MARK, Marks
+from analysis.questions.marks import MARK, Marks, Mention
 from analysis.questions.reading import UNKNOWN
 from analysis.questions.references import match_of, pictures_meant, walk_of
 from analysis.questions.scope import Scope, files_in, scope_of, spans_in
@@ -57,6 +57,12 @@ def understand(question: str, looks: Looks, earlier: Sequence[Run] = ()) -> Requ
     references = frozenset(
         call.arguments["query"] for _, call in calls if isinstance(call, _Call) and "query" in call.arguments
     )
+    if references:  # so are the other pictures that are named like one
+        pictures = [name for name, look in looks.items() if look.probe.kind == "picture"]
+        unused = {name for name in pictures if is_reference(name)} if len(pictures) < len(looks) else set()
+        references |= unused - {
+            file for ask in asks for m in ask.scope.mentions if len(m.files) == 1 for file in m.files
+        }
     checks: list[Check] = []
     ask_backs: list[AskBack] = []
     for ask, call in calls:
@@ -65,7 +71,13 @@ def understand(question: str, looks: Looks, earlier: Sequence[Run] = ()) -> Requ
             continue
         files, unknown = files_in(ask.scope, looks, references)
         if call.tool in HAZARD_TOOLS.values():  # a reference that is named in a question about a hazard is checked too
-            named = (file for mention in ask.scope.mentions for file in mention.files if file in references)
+            named = (
+                file
+                for mark in ask.marks.within(ask.text)
+                if isinstance(mark, Mention)
+                for file in mark.files
+                if file in references
+            )
             files = list(dict.fromkeys([*files, *named]))
         parts, unplaced = spans_in(ask.scope, files, looks)
         ask_backs += unknown + unplaced
