@@ -36,6 +36,8 @@ def intents_of(text: str, scores: dict[str, float], alone: bool, can_match: bool
         return []
     if scores[best] < PLAUSIBLE:
         return [] if not alone and _is_harmless(scores) else [UNKNOWN]
+    if best in HAZARDS and scores[best] < LIKELY:  # checking one hazard alone on a guess could clear the wrong thing
+        return [UNKNOWN]
     if best == "event" and scores[best] < scores["open"] + 2 * MARGIN:
         return ["open"]  # its words would be searched for, so it must clearly name an event
     if best in ("open", "event"):
