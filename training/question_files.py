@@ -77,5 +77,5 @@ def _task(name: str, question: Question) -> Task:
 def _checks(call: Call) -> list[Check]:
     start_s, end_s, media = call.input.get("start_s", 0), call.input.get("end_s"), call.input.get("media")
     span = (start_s, end_s) if isinstance(start_s, int | float) and isinstance(end_s, int | float) else None
-    sought = {key: str(call.input[key]) for key in ("text", "plate", "query") if key in call.input}
+    sought: dict[str, str] = {key: str(call.input[key]) for key in ("text", "plate", "query") if key in call.input}
     return [Check(call.tool, str(file), span, sought) for file in (media if isinstance(media, list) else [media])]

@@ -48,7 +48,8 @@ class Ask:
 
     def checks(self, looks: Looks) -> Iterator[Check]:
         for tool, file in product(TOOLS[self.intent], self.files):
-            check = Check(tool, file, self.when and self.when.span(looks[file].probe.duration_s), self.arguments)
+            span = self.when.span(looks[file].probe.duration_s) if self.when else None
+            check = Check(tool, file, span, self.arguments)
             if TOOLS[self.intent] != OPEN:
                 yield check
             elif tool == OPEN[0]:

@@ -23,7 +23,7 @@ class Scope:
 
     @property
     def words(self) -> str:
-        return " ".join(filter(None, [self.phrase, self.when and self.when.words]))
+        return " ".join(filter(None, [self.phrase, self.when.words if self.when else ""]))
 
 
 def scope_in(case: Case, writer: Writer, only: Camera | None = None, timed: float = 0.24) -> Scope:

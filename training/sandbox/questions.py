@@ -129,7 +129,8 @@ def _per_file(writer: Writer) -> Question:
     intent = writer.rng.choice([*TOPICS, "open", "person"])
     case = case_for([intent], writer, least=2)
     line, arguments = request(intent, case, writer, plain=True)
-    asks, parts = [], []
+    asks: list[Ask] = []
+    parts: list[str] = []
     for camera in case.cameras[:3]:
         start_s, end_s = sorted(writer.rng.sample(range(int(case.looks[camera.file].probe.duration_s)), 2))
         when = Said(f" from {start_s} s to {end_s} s", start_s, end_s) if writer.chance(0.85) or not asks else None
