@@ -1,56 +1,95 @@
-// Drag a box on the player.
+// Draw a box on the player: drag it, or press Enter, shape it with the arrows, and press Enter again.
 
 import { $ } from "./dom.js";
 import { player } from "./player.js";
 
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const CELLS = 50;
+
 const [sketch, outline] = ["#sketch", "#sketch rect"].map($);
 let start = null;
+let keyed = null; // x, y, width and height, in cells
 let onDrawn = null;
 let drawnOn = null;
 
 const frame = () => `${player.file?.file} ${player.time}`;
 
+const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most));
+
 function pixelAt({ clientX, clientY }) {
   const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(sketch.getScreenCTM().inverse());
-  const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most));
   return [within(x, player.file.width), within(y, player.file.height)];
 }
 
-function stretchTo(event) {
-  const [[xa, ya], [xb, yb]] = [start, pixelAt(event)];
+function holdFrame() {
+  player.step(0);
+  sketch.setAttribute("viewBox", `0 0 ${player.file.width} ${player.file.height}`);
+}
+
+function stretch([xa, ya], [xb, yb]) {
   const [x, y, width, height] = [Math.min(xa, xb), Math.min(ya, yb), Math.abs(xa - xb), Math.abs(ya - yb)];
   for (const [name, value] of Object.entries({ x, y, width, height })) outline.setAttribute(name, value);
   return width && height ? [x, y, x + width, y + height] : null;
 }
 
+function showKeyed() {
+  const [x, y, width, height] = keyed;
+  const corner = (across, down) => [Math.round((across * player.file.width) / CELLS), Math.round((down * player.file.height) / CELLS)];
+  holdFrame();
+  return stretch(corner(x, y), corner(x + width, y + height));
+}
+
+function nudge([across, down], resizing) {
+  const [x, y, width, height] = keyed;
+  keyed = resizing
+    ? [x, y, within(width + across, CELLS - x) || 1, within(height + down, CELLS - y) || 1]
+    : [within(x + across, CELLS - width), within(y + down, CELLS - height), width, height];
+}
+
+function finish(box) {
+  if (!box) return;
+  onDrawn(box);
+  [onDrawn, keyed, drawnOn] = [null, null, frame()];
+  sketch.classList.remove("drawing");
+}
+
+function onKey(event) {
+  const isOurs = event.key === "Enter" || (keyed && event.key in ARROWS);
+  if (!isOurs || !onDrawn || !player.file || !event.target.matches("body, [aria-pressed=true]")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.key !== "Enter") nudge(ARROWS[event.key], event.shiftKey);
+  else if (event.repeat) return;
+  else if (keyed) return finish(showKeyed());
+  else keyed = [0.4, 0.4, 0.2, 0.2].map((share) => share * CELLS);
+  showKeyed();
+}
+
 /** `handle` is given x1, y1, x2, y2 in the picture's pixels. */
 export function startSketch(handle) {
-  onDrawn = handle;
+  [onDrawn, keyed] = [handle, null];
   outline.setAttribute("width", 0);
   sketch.classList.add("drawing");
   sketch.toggleAttribute("hidden", false);
 }
 
 export function endSketch() {
-  start = onDrawn = null;
+  start = keyed = onDrawn = null;
   sketch.classList.remove("drawing");
   sketch.toggleAttribute("hidden", true);
 }
 
 sketch.addEventListener("pointerdown", (event) => {
   if (!player.file) return;
-  player.step(0);
-  sketch.setAttribute("viewBox", `0 0 ${player.file.width} ${player.file.height}`);
+  holdFrame();
   sketch.setPointerCapture(event.pointerId);
   start = pixelAt(event);
 });
-sketch.addEventListener("pointermove", (event) => start && stretchTo(event));
+sketch.addEventListener("pointermove", (event) => start && stretch(start, pixelAt(event)));
 sketch.addEventListener("pointerup", (event) => {
-  const box = start && stretchTo(event);
+  const box = start && stretch(start, pixelAt(event));
   start = null;
-  if (!box) return;
-  onDrawn(box);
-  [onDrawn, drawnOn] = [null, frame()];
-  sketch.classList.remove("drawing");
+  finish(box);
 });
+addEventListener("keydown", onKey, { capture: true }); // ahead of the page's own keys
 player.addEventListener("change", () => !onDrawn && drawnOn !== frame() && endSketch());

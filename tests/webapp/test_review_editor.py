@@ -74,6 +74,15 @@ def test_changed_call_makes_the_steps_that_built_on_it_stale_and_no_others(ann: 
     assert ann.wait()["obstacles"] == []
 
 
+def test_accepting_a_stale_step_makes_stale_again_what_took_its_old_result(ann: Annotator) -> None:
+    ann.edit("insert", tool="recognize_scene", input=YARD, thought="After step 1, the place.")
+    ann.edit("insert", tool="detect_anomaly", input={**YARD, "scene": "step 2"})
+    ann.edit("rerun", step=1)
+    ann.edit("accept", step=3)
+    ann.edit("accept", step=2)
+    assert [step["stale"] for step in ann.steps] == [False, False, True]
+
+
 def test_step_that_an_untouched_step_also_leads_to_is_not_stale(ann: Annotator) -> None:
     ann.edit("insert", tool="detect_fire_smoke", input={**YARD, "start_s": 3})
     assert ann.wait()["paths"][0]["steps"][1]["result"]["status"] == "found"

@@ -210,6 +210,59 @@ def test_second_opinion_is_given_blind_and_measures_agreement(
     assert (Pooled.objects.count(), [person["name"] for person in quality["annotators"]]) == (1, ["bob"])
 
 
+def test_second_opinion_cannot_be_changed_once_the_first_has_been_seen(
+    analyst: Person, run: Run, ann: Annotator, bob: Annotator
+) -> None:
+    Rules.objects.create(pk=1, double_percent=100)
+    item = sent(analyst, run)
+    ann.take()
+    ann.finish()
+    second = bob.take()["id"]
+    bob.finish()
+    bob.take(item)
+    assert "seen another correction" in bob.send(f"/review/items/{second}/reopen").json()["detail"]
+
+
+def test_report_that_is_sent_again_after_a_withdrawal_does_not_block_the_queue(
+    analyst: Person, run: Run, ann: Annotator, bob: Annotator
+) -> None:
+    Rules.objects.create(pk=1, double_percent=100)
+    item = sent(analyst, run)
+    ann.take()
+    ann.finish()
+    analyst.send(f"/cases/{run.case_id}/review/close")
+    sent(analyst, run)
+    assert bob.take()["id"] == str(item.copies.get().pk)
+
+
+def test_sending_an_approved_report_again_is_no_new_approval(
+    analyst: Person, run: Run, ann: Annotator, bob: Annotator
+) -> None:
+    approved_correction(analyst, run, ann, bob)
+    approved_at = Pooled.objects.get().approved_at
+    sent(analyst, run)
+    assert Pooled.objects.get().approved_at == approved_at
+    analyst.send(f"/cases/{run.case_id}/review/close")
+    sent(analyst, run)
+    assert Pooled.objects.count() == 1
+
+
+def test_gold_item_never_goes_to_one_who_saw_its_answer_and_can_still_be_corrected(
+    analyst: Person, case: Case, run: Run, ann: Annotator, bob: Annotator, boss: Annotator
+) -> None:
+    Rules.objects.create(pk=1, gold_percent=100)
+    item, passer_by = sent(analyst, run), Annotator("passer")
+    for person, verb in [(ann, "submit"), (passer_by, "skip"), (bob, "approve")]:
+        person.take(item)
+        person.finish(verb)
+    boss.send(f"/review/items/{item.pk}/gold")
+    ordinary = sent(analyst, scripted_run(analyst, case, None, "Any smoke?"))
+    assert passer_by.take()["id"] == str(ordinary.pk)
+    bob.act("reopen")
+    bob.finish("skip")
+    assert boss.take()["id"] == str(item.pk)
+
+
 def test_gold_item_comes_once_to_each_who_has_not_seen_it_and_scores_them(
     analyst: Person, case: Case, run: Run, ann: Annotator, bob: Annotator, boss: Annotator
 ) -> None:

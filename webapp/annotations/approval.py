@@ -86,6 +86,8 @@ def reopen(item_id: UUID, user: User) -> Item:
     with locked(item_id) as item:
         if item.leased_to not in (None, user.pk):
             raise Conflict(leases.why_not_held(item, user))
+        if item.is_barred(user):
+            raise Conflict(leases.SEEN)
         if item.state in (State.SUBMITTED, State.COMPARED) and user.pk == item.author_id:
             _hand_on(item, State.OPEN)
         elif item.state == State.APPROVED and (user.is_admin or user.pk == item.approver_id):
@@ -96,7 +98,7 @@ def reopen(item_id: UUID, user: User) -> Item:
             _hand_on(item, State.OPEN)
         else:
             raise Conflict(f"This item is {item.stage}, and that is not yours to undo.")
-        leases.grant(item, user)
+        leases.hand_over(item, user)
     return item
 
 
@@ -106,7 +108,7 @@ def set_gold(item_id: UUID, user: User, gold: bool) -> Item:
     with locked(item_id) as item:
         if item.state != State.APPROVED:
             raise Conflict("Only an approved item can be gold.")
-        item.gold, item.barred = gold, sorted({*item.barred, user.pk}) if gold else []
+        item.gold, item.barred = gold, sorted({*item.barred, user.pk})
     return item
 
 

@@ -42,8 +42,10 @@ def send(run: Run, user: User) -> Item:
     with case_locked(run.case_id):
         if objection := why_unfit(run):
             raise InputError(objection)
+        was_withdrawn = run.review_items.filter(original=None, withdrawn=True).exists()
         item = intake.of_run(run, Reason.DISPUTED if run.feedback.filter(right=False).exists() else Reason.SENT)
-        approval.restore(item)
+        if was_withdrawn:  # or else it would count as a new approval, and could start a scheduled job
+            approval.restore(item)
         log.record(user, "send for review", run.case_id, run=run.pk)
     return item
 

@@ -36,6 +36,7 @@ def of_run(run: Run, reason: Item.Reason) -> Item:
     if item := run.review_items.filter(original=None).first():
         item.reason, item.withdrawn = min(item.reason, reason), False
         item.save(update_fields=["reason", "withdrawn"])
+        item.copies.update(withdrawn=False)
         return item
     earlier, before = list[records.Run](), run.follows
     while before and len(earlier) < MOST_EARLIER_RUNS:
@@ -97,7 +98,7 @@ def copy_of(item: Item, copy: Item.Copy, assignee: User | None = None) -> Item:
         original=item,
         copy=copy,
         assignee=assignee,
-        barred=item.editors,
+        barred=sorted({*item.editors, *item.barred}),
     )
     twin.files.set(item.files.all())
     if (desk := Desk(item)).draft is not None:

@@ -12,6 +12,7 @@ from webapp.annotations.models import Item, Rules
 from webapp.incidents.changes import Conflict
 
 REVIEW_ROLES = (Role.ANNOTATOR, Role.ADMIN)
+SEEN = "You have seen another correction of this item."
 
 
 def reviewers() -> QuerySet[User]:
@@ -51,6 +52,16 @@ def why_not_held(item: Item, user: User) -> str:
 
 def grant(item: Item, user: User) -> None:
     item.holder, item.leased_until = user, timezone.now() + Rules.current().lease
+
+
+def hand_over(item: Item, user: User) -> None:
+    """Whoever opens a correction can no longer give a blind opinion on its draft."""
+    grant(item, user)
+    if item.submitted_at and not item.copy:
+        item.barred = sorted({*item.barred, user.pk})
+        for key, barred in item.copies.exclude(barred__contains=[user.pk]).values_list("pk", "barred"):
+            item.copies.filter(pk=key).update(barred=[*barred, user.pk])
+        item.copies.filter(holder=user).update(holder=None, leased_until=None)
 
 
 def release(item: Item) -> None:

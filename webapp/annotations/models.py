@@ -130,7 +130,7 @@ class Item(models.Model):
     editors = ArrayField(models.BigIntegerField(), default=list)
     """None of them is a second person."""
     barred = ArrayField(models.BigIntegerField(), default=list)
-    """Those who have seen the answer to this copy."""
+    """Those who have seen the original's answer. They cannot work on a copy of it."""
 
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     submitted_at = models.DateTimeField(null=True, db_index=True)
@@ -160,6 +160,9 @@ class Item(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("review-item", args=[self.pk])
+
+    def is_barred(self, user: User) -> bool:
+        return bool(self.copy) and user.pk in self.barred
 
     @property
     def leased_to(self) -> int | None:

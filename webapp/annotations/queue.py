@@ -70,7 +70,7 @@ def _next(user: User, wanted: Filter) -> UUID | None:
         wanted.of(user)
         .filter(Q(leased_until=None) | Q(leased_until__lte=timezone.now()) | Q(holder=user))
         .exclude(skipped_by__contains=[user.pk])
-        .exclude(barred__contains=[user.pk])
+        .filter(Q(copy="") | ~Q(barred__contains=[user.pk]))
         .order_by(*ORDER)
     )
     to_correct, to_approve = free.filter(state=State.OPEN), free.filter(state=State.SUBMITTED)
@@ -112,8 +112,7 @@ def take(item_id: UUID, user: User) -> Item:
             shunned = user.pk in second.skipped_by or why_not(second, user, Rules.current())
             if item.state == State.SUBMITTED and not shunned:
                 return take(second.pk, user)
-            item.copies.filter(pk=second.pk).update(barred=sorted({*second.barred, user.pk}))
-        leases.grant(item, user)
+        leases.hand_over(item, user)
         item.skipped_by = [key for key in item.skipped_by if key != user.pk]
         if Desk(item).is_busy and not item.problem:
             call_worker(item)
@@ -131,8 +130,8 @@ def why_not(item: Item, user: User, rules: Rules) -> str:
         return f"This item is {item.state}."
     if item.assignee_id not in (None, user.pk):
         return f"This item is assigned to {item.assignee}."
-    if user.pk in item.barred:
-        return "You have seen another correction of this item."
+    if item.is_barred(user):
+        return leases.SEEN
     if item.state == State.SUBMITTED and rules.second_person and user.pk in item.editors:
         return "You worked on this item, so a second person must approve it."
     return ""

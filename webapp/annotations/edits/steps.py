@@ -56,6 +56,7 @@ def _insert(desk: Desk, lines: list[Line], after: int, call: Decision) -> None:
 
 def _run_again(desk: Desk, lines: Sequence[Line], number: int) -> None:
     line = lines[number - 1]
+    links.mark_stale(links.dependents(lines, desk.episode(lines), number))
     fresh = desk.line_for(Decision.model_validate(line, from_attributes=True), lines[: number - 1])
     line.observation, line.stale = fresh.observation, False
 
@@ -76,7 +77,6 @@ class Rerun(StepEdit):
 
     def apply(self, desk: Desk) -> None:
         line, lines = self.line(desk), self.lines_to_rearrange(desk)
-        links.mark_stale(links.dependents(lines, desk.episode(lines), self.step))
         _run_again(desk, lines, self.step)
         line.wrong = False
 
