@@ -1,14 +1,15 @@
 """A training job's file, and what the job leaves in its output folder.
 
 `python -m training.run JOB.json` exits with 0 once the policy is written, with 2 and one line on standard error for
-bad input, and with `STOPPED` after SIGTERM or SIGINT, having written a checkpoint. Run again, it resumes.
+bad input, with 1 if training fails, and with `STOPPED` after SIGTERM or SIGINT, having written a checkpoint. Run
+again, it resumes.
 """
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from analysis.policies.card import SHIPPED
 from tool_runtime.errors import InputError
@@ -40,6 +41,13 @@ class Job(Section):
     paraphraser: str | None = None
     """The URL of a served model that rewords a share of the sandbox's questions."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    @model_validator(mode="after")
+    def _names_real_paths(self) -> Self:
+        paths = [self.output, self.start_from, *(mix.folder for mix in self.datasets), *self.media.values()]
+        if any("\0" in str(path) for path in paths):
+            raise ValueError("a path holds a NUL character")
+        return self
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -81,6 +89,11 @@ class Job(Section):
     def stop_file(self) -> Path:
         """While it exists, the job's processes write a checkpoint and stop."""
         return self.output / "stop"
+
+    @property
+    def fault_file(self) -> Path:
+        """Where one of several processes leaves the cause of its failure."""
+        return self.output / "fault.json"
 
     @property
     def progress_file(self) -> Path:

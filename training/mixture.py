@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 from functools import cache
 
-from analysis.policies.endpoint import Endpoint
+from analysis.policies.endpoint import Endpoint, public_name
 from tool_runtime.errors import InputError
 from training import sandbox
 from training.datasets import tasks_of
@@ -30,6 +30,7 @@ class Mixture:
                 raise InputError(f"{mix.folder.name}: this dataset has nothing on its training side")
         if not any(self._weights):
             raise InputError("there is nothing to train on: give a dataset, or a sandbox_weight above 0")
+        self.paraphraser_name = job.paraphraser and public_name(_endpoint(job.paraphraser, os.getpid()).model)
 
     def draw(self, stage: str, number: int) -> Task:
         chance = random.Random(f"{self._seed} {stage} {number}")

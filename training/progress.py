@@ -1,10 +1,12 @@
 """What a job says of itself as it runs: one line of JSON for each step."""
 
+import os
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 StageName = Literal["sft", "grpo"]
 
@@ -34,11 +36,18 @@ class Progress(BaseModel):
         return f"{self.stage} {self.step}/{self.steps}: {values}; {timedelta(seconds=round(self.seconds_left))} left"
 
     def append_to(self, path: Path) -> None:
-        with path.open("a") as lines:
-            lines.write(self.model_dump_json() + "\n")
+        """On a line of its own, even after one that a crash cut short."""
+        with path.open("a+b") as lines:
+            lines.seek(max(0, lines.seek(0, os.SEEK_END) - 1))
+            ending = b"" if lines.read(1) in (b"", b"\n") else b"\n"
+            lines.write(ending + self.model_dump_json().encode() + b"\n")
 
 
 def read_progress(path: Path) -> list[Progress]:
-    """Each step once: a resumed job repeats those since its checkpoint. A line still being written is left out."""
-    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
-    return list({(line.stage, line.step): line for line in map(Progress.model_validate_json, lines)}.values())
+    """Each step once: a resumed job repeats those since its checkpoint. A line that is not whole is left out."""
+    steps: dict[tuple[str, int], Progress] = {}
+    for line in path.read_bytes().split(b"\n")[:-1] if path.exists() else []:
+        with suppress(ValidationError):
+            progress = Progress.model_validate_json(line)
+            steps[progress.stage, progress.step] = progress
+    return list(steps.values())

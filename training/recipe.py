@@ -95,6 +95,10 @@ class Recipe(Section):
     def _adds_up(self) -> Self:
         if not (self.sft.steps or self.grpo.steps):
             raise ValueError("neither sft nor grpo has any steps")
+        if self.launch.processes % self.launch.machines:
+            raise ValueError("launch.processes does not divide evenly among launch.machines")
+        if self.grpo.solved[0] > self.grpo.solved[1]:
+            raise ValueError("grpo.solved runs from the lower share to the higher")
         for name, stage, group in (("sft", self.sft, 1), ("grpo", self.grpo, self.grpo.group)):
             processes = self.launch.processes
             if stage.steps and (stage.batch % processes or stage.batch // processes * group % stage.micro_batch):
@@ -117,7 +121,7 @@ def load_recipe(name: str, settings: Mapping[str, Mapping[str, JsonValue]] | Non
         raise InputError(f"{name}: no such recipe file, nor one of {', '.join(shipped_recipes())}") from error
     except ValidationError as error:
         raise InputError(f"recipe {name}: {first_fault(error)}") from error
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"recipe {name}: {error}") from error
 
 

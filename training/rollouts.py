@@ -52,6 +52,7 @@ have to write in step until all have finished."""
 
 
 def roll_out(tasks: Sequence[Task], tries: int, chat: Chat, write: Write, most_tokens: int) -> list[list[Rollout]]:
+    """A case whose first prompt is already over `most_tokens` is not played. vLLM would refuse the whole batch."""
     prompts = [chat.prompt(task.episode) for task in tasks]
     groups = [
         [
@@ -60,7 +61,7 @@ def roll_out(tasks: Sequence[Task], tries: int, chat: Chat, write: Write, most_t
         ]
         for task, prompt in zip(tasks, prompts, strict=True)
     ]
-    playing = [rollout for group in groups for rollout in group]
+    playing = [rollout for group in groups for rollout in group if len(rollout.tokens.ids) <= most_tokens]
     while (turns := write(playing)) is not None:
         for rollout, written in zip(playing, turns, strict=True):
             rollout.take(written, chat, most_tokens)

@@ -1,5 +1,6 @@
 """Run a training job, with no web app: python -m training.run JOB.json"""
 
+import os
 import platform
 import signal
 import subprocess
@@ -8,8 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from analysis.policies.base import PolicyError
+from tool_runtime.cache import replacing
 from tool_runtime.errors import InputError, ModelError
+from training.faults import fault_left
 from training.job import STOPPED, Job
 from training.recipe import Launch, Recipe
 
@@ -33,37 +35,53 @@ def run(path: Path) -> int:
 
 
 def _claim(job: Job, recipe: Recipe) -> None:
-    """Checkpoints fit only the job that wrote them. Where its media lie, and how often it saves, may change."""
+    """Checkpoints fit only the job that wrote them. Where its media and its judge are, and how often it saves, may
+    change."""
     record = job.output / "started-as.json"
+    if not record.exists() and (job.policy_folder.exists() or (job.output / "checkpoints").exists()):
+        raise InputError(
+            f"{job.output}: it holds a policy or checkpoints of no job. Give this job a folder of its own."
+        )
     terms = job.model_dump_json(include={"start_from", "datasets", "sandbox_weight", "seed"})
     terms += "\n" + recipe.model_dump_json(exclude={"description": True, "launch": {"checkpoint_minutes"}})
-    if job.progress_file.exists() and record.read_text(encoding="utf-8") != terms:
+    terms += "\njudged" * bool(job.judge) + "\nparaphrased" * bool(job.paraphraser)
+    if job.progress_file.exists() and record.exists() and record.read_text(encoding="utf-8") != terms:
         raise InputError(f"{job.output}: it holds a job with other settings. Give this one a folder of its own.")
-    record.write_text(terms, encoding="utf-8")
+    with replacing(record) as scratch:
+        scratch.write_text(terms, encoding="utf-8")
 
 
 def _train(job: Job, launch: Launch, path: Path) -> None:
     job.stop_file.unlink(missing_ok=True)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: job.stop_file.touch())
-
-    from training.trainers.stages import prepare, run_stages
-
-    prepared = prepare(job)
-    if launch.processes == 1 and not launch.fsdp:
-        run_stages(*prepared)
+    if launch.processes > 1 or launch.fsdp:
+        _launch(job, launch, path)
         return
-    del prepared
-    meeting = ["--standalone"] if launch.machines == 1 else [f"--nnodes={launch.machines}"]
-    torchrun = ["torch.distributed.run", *meeting, f"--nproc-per-node={launch.processes // launch.machines}"]
-    ended = subprocess.run([sys.executable, "-m", *torchrun, "-m", "training.trainers.stages", path], check=False)
+    # TRL refuses to run in one process that sees several GPUs.
+    os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+
+    from training.trainers.stages import run_job
+
+    run_job(job)
+
+
+def _launch(job: Job, launch: Launch, path: Path) -> None:
+    """Ctrl-C reaches torchrun too, which would end its processes before their checkpoint. So it is made deaf to it."""
+    job.fault_file.unlink(missing_ok=True)
+    meeting = "--standalone" if launch.machines == 1 else f"--nnodes={launch.machines}"
+    options = [meeting, f"--nproc-per-node={launch.processes // launch.machines}", "--signals-to-handle=SIGTERM,SIGHUP"]
+    command = [sys.executable, "-m", "torch.distributed.run", *options, "-m", "training.trainers.stages", str(path)]
+    ended = subprocess.run(command, check=False, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))
     if ended.returncode and not job.stop_file.exists():
-        raise ModelError("one of the training processes failed; its error is above")
+        raise fault_left(job.fault_file)
 
 
 if __name__ == "__main__":
     try:
+        if len(sys.argv[1:]) != 1:
+            raise InputError("give one job file: python -m training.run JOB.json")
         sys.exit(run(Path(sys.argv[1])))
-    except (InputError, ModelError, PolicyError) as error:
+    except (InputError, ModelError) as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

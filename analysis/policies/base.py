@@ -2,11 +2,13 @@
 
 from typing import TYPE_CHECKING, Protocol
 
+from tool_runtime.errors import ModelError
+
 if TYPE_CHECKING:
     from analysis.episode import Episode
 
 
-class PolicyError(Exception):
+class PolicyError(ModelError):
     """A policy cannot go on, as when its server is down. The message is one line, written for the user."""
 
 

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
+from tool_runtime.cache import replacing
 from tool_runtime.errors import InputError
 
 FILE = "policy.json"
@@ -33,4 +34,5 @@ class Card(BaseModel):
             raise InputError(f"{folder / FILE}: {error.errors()[0]['msg']}") from error
 
     def write(self, folder: Path) -> None:
-        (folder / FILE).write_text(self.model_dump_json(indent=2) + "\n")
+        with replacing(folder / FILE) as scratch:
+            scratch.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")

@@ -1,6 +1,7 @@
 """An OpenAI-compatible server. Its credentials never show in a name or an error."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import httpx
@@ -38,6 +39,11 @@ class NotFoundError(PolicyError):
 
 def is_url(spec: str) -> bool:
     return spec.lower().startswith(("http://", "https://"))
+
+
+def public_name(model: str) -> str:
+    """For a model card. A model may be known by its path, which is nobody else's business."""
+    return Path(model).name if model.startswith(("/", ".", "~")) else model
 
 
 class Endpoint:

@@ -13,7 +13,6 @@ from analysis.policies.base import PolicyError
 from analysis.policies.chat import Chat
 from analysis.policies.decoding import Network
 from analysis.policies.folder import ADAPTER_WEIGHTS, Folder
-from analysis.policies.on_openvino import OpenVinoLlama, is_plain_llama
 from analysis.policies.on_torch import TorchModel
 from analysis.policies.writer import Writer
 from tool_runtime.models import runtime
@@ -29,12 +28,20 @@ def load_writer(folder: Folder) -> Writer:
             model, chat = load_model(folder, device.removeprefix("torch-")), load_chat(folder)
             if len(chat.tokenizer) > model.get_input_embeddings().num_embeddings:
                 raise ValueError("its tokenizer has more tokens than its weights")
-            on_openvino = device == "cpu" and is_plain_llama(model.config)
-            network: Network = OpenVinoLlama(model) if on_openvino else TorchModel(model, chat.processor)
-            return Writer(chat, network, model.config.get_text_config().max_position_embeddings)
+            return Writer(chat, _network(model, chat, device), model.config.get_text_config().max_position_embeddings)
         except Exception as error:  # the errors of the hub, transformers, PEFT and safetensors share no base
             cause = " ".join(str(error).split())[:300] or type(error).__name__
             raise PolicyError(f"the policy in {folder.path} cannot be loaded: {cause}") from error
+
+
+def _network(model: Any, chat: Chat, device: str) -> Network:
+    if device == "cpu":
+        from analysis.policies.on_openvino import OpenVinoLlama, is_plain_llama
+
+        if is_plain_llama(model.config):
+            return OpenVinoLlama(model)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans afresh for each shape, and each pass has a new one
+    return TorchModel(model, chat.processor)
 
 
 def load_chat(folder: Folder) -> Chat:

@@ -89,6 +89,11 @@ def test_an_unreadable_verdict_is_none(endpoint: Endpoint, monkeypatch: pytest.M
     assert load_judge(endpoint.url).score([ASKED]) == [None]
 
 
+def test_a_served_judges_name_tells_no_address_and_no_path(endpoint: Endpoint, monkeypatch: pytest.MonkeyPatch) -> None:  # noqa: F811
+    monkeypatch.setenv("VTO_JUDGE_MODEL", "/models/big.gguf")
+    assert load_judge(endpoint.url).name == "big.gguf"
+
+
 def test_a_judge_that_cannot_be_reached_stops_the_job(endpoint: Endpoint, monkeypatch: pytest.MonkeyPatch) -> None:  # noqa: F811
     monkeypatch.setenv("VTO_JUDGE_MODEL", "big")
     endpoint.replies.append((401, "who?"))

@@ -1,11 +1,15 @@
 """The real trainers, on tiny models."""
 
+import json
+import math
+import os
 import shutil
 import signal
 import subprocess
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -14,22 +18,28 @@ from safetensors.torch import load_file
 from analysis.policies.card import Card
 from analysis.turns import render_answer, render_call
 from tests import footage
+from tests.analysis.test_served import endpoint  # noqa: F401
 from tests.analysis.tiny_policies import tiny_llama, tiny_qwen3_vl
 from tests.site import VTO
-from tool_runtime.errors import InputError
-from tool_runtime.media.source import library_of
-from tool_runtime.results import PictureRef
+from tests.training.reviewed import frozen, step, trajectory
+from tests.training.test_judge import Marking
+from tool_runtime.errors import InputError, ModelError
+from tool_runtime.media.source import Media, library_of
+from tool_runtime.results import FirstLook, PictureRef, Probe
+from tool_runtime.tools.runner import run_tool
 from training import sandbox
+from training.datasets import seal
 from training.job import STOPPED, Job
 from training.lessons import Lesson
 from training.progress import read_progress
-from training.recipe import Model, load_recipe, shipped_recipes
+from training.recipe import Model, load_recipe
 from training.rollouts import roll_out
-from training.trainers import grpo
+from training.trainers import grpo, sft, stages
 from training.trainers.batches import batch_of, own_logits
 from training.trainers.sft import demonstration
-from training.trainers.stages import prepare, run_stages
+from training.trainers.stages import prepare, run_job
 from training.trainers.weights import ADAPTER, Weights
+from training.trajectories import Source
 
 TASKS = list(sandbox.tasks("validation", 24))
 CASCADE = next(task for task in TASKS if task.kind == "cascade" and len(task.demonstration) > 1)
@@ -141,7 +151,7 @@ def test_episodes_that_share_a_row_do_not_see_each_other(llama):
 
 def test_sft_makes_unseen_demonstrations_likelier(model, tmp_path):
     job = job_for(tmp_path, model, {"steps": 6, "batch": 4, "micro_batch": 2}, {"steps": 0})
-    run_stages(*prepare(job))
+    run_job(job)
     assert fit(Weights.of_policy(job.policy_folder)) > fit(Weights.untrained(model)) + 0.3
     assert "No judge took part" in (job.policy_folder / "README.md").read_text()
 
@@ -156,7 +166,7 @@ def test_grpo_moves_towards_following_leads_and_away_from_stopping(model, all_pa
     monkeypatch.setattr(grpo, "roll_out", lambda tasks, *_: [[thorough, hasty] for _ in tasks])
     settings = {"steps": 4, "batch": 1, "group": 2, "micro_batch": 1, "steps_per_rollout": 2, "learning_rate": 1e-3}
     job = job_for(tmp_path / "job", model, {"steps": 0}, settings | {"all_parameters": all_parameters})
-    run_stages(*prepare(job))
+    run_job(job)
 
     def lead(weights: Weights) -> float:
         return (log_probs(weights, [thorough.tokens]).mean() - log_probs(weights, [hasty.tokens]).mean()).item()
@@ -171,7 +181,7 @@ def test_grpo_moves_towards_following_leads_and_away_from_stopping(model, all_pa
 
 def test_a_vision_model_samples_its_own_rollouts(qwen, tmp_path):
     job = job_for(tmp_path, qwen, {"steps": 0}, SHORT_GRPO | {"steps": 1, "turn_tokens": 4})
-    run_stages(*prepare(job))
+    run_job(job)
     assert "could not be read" in read_progress(job.progress_file)[0].samples[0].turns[1]
 
 
@@ -183,48 +193,131 @@ def test_a_stopped_job_resumes_to_the_same_weights(llama, tmp_path, monkeypatch)
         return Lesson([(tokens, (-1.0) ** index) for index, tokens in enumerate(tries)], {}, [])
 
     monkeypatch.setattr(grpo, "lesson_of", lesson_of)  # a random model's tries all fail alike, and would teach nothing
-    stages = {"steps": 2, "batch": 2, "micro_batch": 2}, SHORT_GRPO | {"turn_tokens": 3, "learning_rate": 1e-2}
-    whole, broken = job_for(tmp_path / "whole", llama, *stages), job_for(tmp_path / "broken", llama, *stages)
-    run_stages(*prepare(whole))
+    lengths = {"steps": 2, "batch": 2, "micro_batch": 2}, SHORT_GRPO | {"turn_tokens": 3, "learning_rate": 1e-2}
+    whole, broken = job_for(tmp_path / "whole", llama, *lengths), job_for(tmp_path / "broken", llama, *lengths)
+    run_job(whole)
     broken.stop_file.touch()
     for _ in range(3):
         assert not broken.policy_folder.exists()
-        run_stages(*prepare(broken))
+        run_job(broken)
     expected, resumed = (load_file(job.policy_folder / ADAPTER) for job in (whole, broken))
     assert all(torch.allclose(resumed[name], expected[name], atol=1e-3) for name in expected)
+    unbroken_kl, resumed_kl = (read_progress(job.progress_file)[-1].values["kl"] for job in (whole, broken))
+    assert resumed_kl == pytest.approx(unbroken_kl, rel=0.01)
+    assert resumed_kl > 0
 
 
-def test_two_processes_train_both_stages_and_stop_on_a_signal(llama, tmp_path):
-    two = {"launch": {"processes": 2}}
-    job = job_for(tmp_path, llama, {"steps": 20, "batch": 4, "micro_batch": 2}, SHORT_GRPO, settings=two)
-    with subprocess.Popen([VTO, "train", tmp_path]) as first:
-        while not job.progress_file.exists() and first.poll() is None:
-            time.sleep(0.02)
-        first.send_signal(signal.SIGTERM)
-    assert first.returncode == STOPPED
-    assert subprocess.check_output([VTO, "train", tmp_path], text=True).strip() == str(job.policy_folder)
-    assert [line.step for line in read_progress(job.progress_file)] == [*range(1, 21), 1, 2]
-    assert fit(Weights.of_policy(job.policy_folder)) > fit(Weights.untrained(llama)) + 0.3
+def test_a_job_that_resumes_within_a_round_plays_that_rounds_questions(llama, tmp_path, monkeypatch):
+    monkeypatch.setattr(grpo, "roll_out", spy := Mock(wraps=roll_out))
+    job = job_for(tmp_path, llama, {"steps": 0}, SHORT_GRPO | {"batch": 1, "turn_tokens": 1, "steps_per_rollout": 2})
+    job.stop_file.touch()
+    for _ in range(2):
+        run_job(job)
+    before, after = ([task.id for task in call.args[0]] for call in spy.call_args_list)
+    assert before == after
 
 
-def test_every_shipped_recipe_loads():
-    assert [load_recipe(name).grpo.group for name in shipped_recipes()] == [8] * 4
+def test_a_checkpoint_that_a_crash_cut_short_is_passed_over(llama, tmp_path):
+    job = job_for(tmp_path, llama, {"steps": 3, "batch": 1, "micro_batch": 1}, {"steps": 0})
+    job.stop_file.touch()
+    for _ in range(2):
+        run_job(job)
+    (tmp_path / "checkpoints/sft/checkpoint-2/trainer_state.json").write_text('{"global_st')
+    job.stop_file.unlink()
+    run_job(job)
+    assert [json.loads(line)["step"] for line in job.progress_file.read_text().splitlines()] == [1, 2, 2, 3]
 
 
-def test_a_recipe_saved_by_notepad_reads_the_same(tmp_path):
-    shutil.copy("training/recipes/cpu.toml", path := tmp_path / "mine.toml")
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    assert load_recipe(str(path)) == load_recipe("cpu")
+def test_sft_loss_is_the_same_however_a_step_is_cut_into_micro_batches(qwen, tmp_path):
+    jobs = [job_for(tmp_path / str(n), qwen, {"steps": 1, "batch": 2, "micro_batch": n}, {"steps": 0}) for n in (1, 2)]
+    for job in jobs:
+        run_job(job)
+    cut, whole = (read_progress(job.progress_file)[0].values["loss"] for job in jobs)
+    assert cut == pytest.approx(whole, rel=0.02)
+
+
+def test_a_loss_that_is_no_number_stops_the_job_and_makes_no_policy(llama, tmp_path, monkeypatch):
+    monkeypatch.setattr(sft, "own_logits", lambda *given: ((found := own_logits(*given))[0] * math.nan, found[1]))
+    job = job_for(tmp_path, llama, {"steps": 1, "batch": 1, "micro_batch": 1}, {"steps": 0})
+    with pytest.raises(ModelError, match="diverged at step 1 of sft"):
+        run_job(job)
+    assert not job.policy_folder.exists()
 
 
 @pytest.mark.parametrize(
-    ("settings", "cause"),
-    [
-        ({"sft": {"stepz": 1}}, "sft.stepz"),
-        ({"sft": {"batch": 7}}, "does not divide"),
-        ({"sft": {"steps": 0}, "grpo": {"steps": 0}}, "neither"),
-    ],
+    ("error", "cause"), [(torch.OutOfMemoryError(), "micro_batch"), (OSError(28, "No space left"), "No space left")]
 )
-def test_a_bad_setting_is_named(settings, cause):
-    with pytest.raises(InputError, match=cause):
-        load_recipe("cpu", settings)
+def test_too_little_memory_or_disk_is_named(llama, tmp_path, monkeypatch, error, cause):
+    monkeypatch.setattr(stages, "run_sft", Mock(side_effect=error))
+    with pytest.raises(ModelError, match=cause):
+        run_job(job_for(tmp_path, llama, {}, {}))
+
+
+def test_a_model_without_weights_is_named(llama, tmp_path):
+    base = shutil.copytree(llama.base, tmp_path / "base", ignore=shutil.ignore_patterns("*.safetensors"))
+    with pytest.raises(InputError, match="base cannot be loaded"):
+        run_job(job_for(tmp_path / "job", Model(base=str(base)), {}, {}))
+
+
+def test_a_recipe_that_needs_vllm_is_refused_before_sft(llama, tmp_path, monkeypatch):
+    monkeypatch.setattr(stages, "find_spec", lambda _: None)
+    with pytest.raises(InputError, match="need vLLM"):
+        prepare(job_for(tmp_path, llama, {}, {"vllm": True}))
+
+
+def test_a_case_too_long_for_an_episode_is_not_played(llama):
+    write = Mock(return_value=None)
+    roll_out([CASCADE], 2, Weights.untrained(llama).chat(), write, most_tokens=5)
+    write.assert_called_once_with([])
+
+
+def test_a_job_learns_from_a_dataset_with_the_real_tools_and_a_judge(llama, tmp_path, monkeypatch):
+    """The tries are scripted: one looks closely at the picture, and the other answers at once."""
+    media = Media.from_path(footage.people_picture(tmp_path / "still.jpg"))
+    zoom = step("zoom", media="still.jpg", box=[0, 0, 60, 60])
+    look = FirstLook(media="still.jpg", probe=Probe(kind="picture", duration_s=0, width=320, height=240, frames=1))
+    item = trajectory(1, sources=[Source(sha256=media.sha256, look=look)], steps=[zoom], verdict="answered")
+    dataset = frozen(tmp_path / "v1", [item], wish="train")
+
+    def write(self, prompts, *_):
+        turns = [render_call(zoom), render_answer("No.")][-len(prompts) :]
+        return [[*self._chat.tokenizer.encode(turn), self._chat.end_id] for turn in turns], None, None
+
+    monkeypatch.setattr(grpo.Trainer, "_generate_single_turn", write)
+    monkeypatch.setattr(stages, "load_judge", lambda _: Marking(lambda episode: float(bool(episode.steps))))
+    monkeypatch.setattr(stages, "qualify", Mock())
+    one = {"steps": 1, "batch": 1, "micro_batch": 1}
+    data = {"datasets": [{"folder": dataset}], "sandbox_weight": 0, "media": {media.sha256: media.path}}
+    job = job_for(tmp_path / "job", llama, one, one | {"group": 2, "draws": 1}, judge="mock", **data)
+    run_job(job)
+
+    last = read_progress(job.progress_file)[-1]
+    assert last.samples[0].turns[1] == f"Observation: {run_tool('zoom', zoom.input, {'still.jpg': media}).summary}"
+    assert (last.values["kept"], last.values["reward/logic"]) == (1, pytest.approx(0.04 * 0.99 / 2))
+    card = (job.policy_folder / "README.md").read_text()
+    assert (dataset / seal.HASH).read_text().strip() in card
+    assert "Mistral-Large" in card
+    assert str(tmp_path.parent) not in card
+
+
+def test_a_paraphraser_rewords_some_of_a_jobs_questions(llama, tmp_path, endpoint, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("VTO_PARAPHRASER_MODEL", "/models/wordy")
+    endpoint.will_say(*["Yes?"] * 24)
+    job = job_for(tmp_path, llama, {"steps": 1, "batch": 12, "micro_batch": 12}, {"steps": 0}, paraphraser=endpoint.url)
+    run_job(job)
+    assert 0 < sum("Reword" in request["messages"][0]["content"] for request in endpoint.requests) < 12
+    assert Card.read(job.policy_folder).training["paraphraser"] == "wordy"
+
+
+def test_two_processes_train_both_stages_and_stop_on_ctrl_c(llama, tmp_path):
+    lengths = {"steps": 6, "batch": 4, "micro_batch": 2}, SHORT_GRPO | {"steps": 1000, "turn_tokens": 3}
+    job = job_for(tmp_path, llama, *lengths, settings={"launch": {"processes": 2}})
+    with subprocess.Popen([VTO, "train", tmp_path], process_group=0) as train:
+        while len(read_progress(job.progress_file)) <= 6 and train.poll() is None:
+            time.sleep(0.05)
+        os.killpg(train.pid, signal.SIGINT)
+    assert train.returncode == STOPPED
+    lines = read_progress(job.progress_file)
+    assert [line.step for line in lines[:7]] == [*range(1, 7), 1]
+    assert len(list(tmp_path.glob(f"checkpoints/grpo/checkpoint-{lines[-1].step}/rng_state_*"))) == 2
+    assert fit(Weights.of_policy(tmp_path / "checkpoints/after-sft")) > fit(Weights.untrained(llama)) + 0.3

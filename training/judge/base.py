@@ -23,7 +23,7 @@ class JudgeScores(BaseModel):
 class Judge(Protocol):
     @property
     def name(self) -> str:
-        """What model cards record. It never holds credentials."""
+        """What model cards record. It never holds credentials, an address or a path."""
 
     def models(self) -> list[str]:
         """Every name that its model is known by, to tell its family."""

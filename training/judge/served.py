@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from analysis.episode import Episode
 from analysis.policies.base import PolicyError
-from analysis.policies.endpoint import Endpoint, RefusedError
+from analysis.policies.endpoint import Endpoint, RefusedError, public_name
 from analysis.prompts import messages
 from analysis.wording import quoted
 from tool_runtime.errors import ModelError
@@ -49,7 +49,7 @@ class ServedJudge:
     @property
     def name(self) -> str:
         with _as_model_error():
-            return f"{self._endpoint.model} at {self._endpoint.address}"
+            return public_name(self._endpoint.model)
 
     def models(self) -> list[str]:
         with _as_model_error():

@@ -56,10 +56,12 @@ class YesNo:
         import torch
         from transformers import AutoTokenizer, T5ForConditionalGeneration
 
-        from tool_runtime.models.on_openvino import precision
-
         device = runtime.device().removeprefix("torch-")
-        dtype = torch.bfloat16 if device == "cpu" and precision() == "bf16" else torch.float32
+        dtype = torch.float32
+        if device == "cpu":
+            from tool_runtime.models.on_openvino import precision
+
+            dtype = torch.bfloat16 if precision() == "bf16" else dtype
         try:
             model: Any = T5ForConditionalGeneration.from_pretrained(self._pin.path, dtype=dtype, use_safetensors=True)
             return AutoTokenizer.from_pretrained(self._pin.path), model.to(device)

@@ -69,7 +69,9 @@ class Trainer(GRPOTrainer):
     def _play(self, count: int) -> Lesson:
         recipe, state = self._context.recipe, self.accelerator
         tried = count * recipe.grpo.draws
-        first = (self.state.global_step * state.num_processes + state.process_index) * tried
+        step = self.state.global_step
+        step -= step % recipe.grpo.steps_per_rollout  # a job may resume in the middle of a round
+        first = (step * state.num_processes + state.process_index) * tried
         tasks = [self._context.mixture.draw("grpo", first + number) for number in range(tried)]
         model = state.unwrap_model(self.model)
         in_place = isinstance(model, PeftModel) and not (self.use_vllm or self.is_fsdp_enabled)
@@ -82,10 +84,10 @@ class Trainer(GRPOTrainer):
         if not most:
             return None
         prompts = [rollout.tokens for rollout in rollouts]
-        prompts += [self._idle] * (most - len(prompts))  # a vLLM server's answers are shared out in equal parts
+        prompts += [self._idle] * (most - len(prompts))  # a sharded model needs every process to write
         images = [prompt.images for prompt in prompts] if any(prompt.images for prompt in prompts) else None
         turns, _, _ = self._generate_single_turn([prompt.ids for prompt in prompts], images, 1)
-        return list(turns[: len(rollouts)])
+        return [list(turn) for turn in turns[: len(rollouts)]]
 
     @torch.no_grad()
     def _scored(self, model: Any, episodes: Sequence[Tokens]) -> torch.Tensor:

@@ -37,17 +37,20 @@ class _Collator:
 
 
 class Trainer(SFTTrainer):
+    loss_is_scaled_for_ga = True
+    """Or Qwen3-VL's would be divided by the number of micro-batches a second time."""
+
     def _get_num_items_in_batch(self, batch_samples: list[Batch], device: torch.device) -> torch.Tensor:
         """The policy's tokens in a step, for each process, so that all weigh the same however they are batched."""
         count = torch.tensor(float(sum(batch["own"].sum() for batch in batch_samples)), device=device)
         mean: torch.Tensor = self.accelerator.reduce(count, "mean")
-        return mean
+        return mean.clamp(min=1)  # a reviewed case may have no call, and no answer to teach
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
         logits, tokens = own_logits(model, self.accelerator.unwrap_model(model).get_output_embeddings(), inputs)
-        self._metrics["train"]["accuracy"].append((logits.argmax(-1) == tokens).float().mean().item())
+        self._metrics["train"]["accuracy"].append((logits.argmax(-1) == tokens).sum().item() / max(len(tokens), 1))
         return torch.nn.functional.cross_entropy(logits, tokens, reduction="sum") / num_items_in_batch
 
 

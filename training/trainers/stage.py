@@ -1,9 +1,12 @@
 """What both trainers share: their settings, progress, checkpoints and stopping."""
 
+import json
+import math
 import os
 import sys
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,7 @@ from accelerate.utils import gather_object
 from peft.helpers import disable_input_dtype_casting
 from transformers import PrinterCallback, TrainerCallback
 
+from tool_runtime.errors import ModelError
 from training.job import Job
 from training.mixture import Mixture
 from training.progress import Progress, Sample, StageName
@@ -45,10 +49,11 @@ def arguments(context: Context, name: StageName) -> dict[str, Any]:
         "use_cpu": not on_gpu,
         "bf16": has_bf16(),
         "ddp_backend": "gloo" if "WORLD_SIZE" in os.environ and not on_gpu else None,
-        "ddp_find_unused_parameters": False,
+        "ddp_find_unused_parameters": name == "grpo" and context.recipe.grpo.all_parameters,  # such as a vision tower
         "dataloader_pin_memory": on_gpu,
         "remove_unused_columns": False,
         "logging_steps": 1,
+        "logging_nan_inf_filter": False,  # it would log such a loss as 0
         "save_strategy": "no",
         "save_total_limit": 2,
         "report_to": "none",
@@ -59,17 +64,23 @@ def arguments(context: Context, name: StageName) -> dict[str, Any]:
 
 def train(trainer: Any, context: Context, name: StageName, report: Report, into: Path) -> bool:
     """Go on from the last whole checkpoint. True once the weights are in `into`, and False if asked to stop."""
-    states = Path(trainer.args.output_dir).glob("checkpoint-*/trainer_state.json")  # the last file that is written
-    latest = max((state.parent for state in states), key=lambda path: int(path.name.split("-")[1]), default=None)
     trainer.remove_callback(PrinterCallback)
     trainer.add_callback(_Watcher(context, name, report))
     # Autocast would only cast them back. A sharded model samples outside autocast with its adapter unmerged.
     with disable_input_dtype_casting(trainer.model, trainer.args.bf16 and not trainer.is_fsdp_enabled):
-        trainer.train(resume_from_checkpoint=latest and str(latest))
+        trainer.train(resume_from_checkpoint=_last_checkpoint(Path(trainer.args.output_dir)))
     if trainer.state.global_step < trainer.args.max_steps:
         return False
     trainer.save_model(str(into))
     return True
+
+
+def _last_checkpoint(folder: Path) -> str | None:
+    whole = {}
+    for state in folder.glob("checkpoint-*/trainer_state.json"):  # the last file that is written
+        with suppress(ValueError):
+            whole[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+    return whole[max(whole)] if whole else None
 
 
 class _Watcher(TrainerCallback):
@@ -88,6 +99,12 @@ class _Watcher(TrainerCallback):
             control.should_training_stop = stop
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
+        """It comes before the step's checkpoint, so weights that have diverged are never saved."""
+        if not math.isfinite(logs.get("loss", 0) + logs.get("grad_norm", 0)):
+            raise ModelError(
+                f"training diverged at step {state.global_step} of {self._name}: its loss or gradient is not a number. "
+                f"Start a new job with a lower {self._name}.learning_rate."
+            )
         if "loss" not in logs or not state.is_world_process_zero:
             return
         values, samples = self._report(logs)

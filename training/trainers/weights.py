@@ -10,6 +10,7 @@ import torch
 from huggingface_hub import hf_hub_download
 from peft import LoraConfig, PeftModel, get_peft_model
 from peft.tuners.lora import LoraLayer
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
@@ -46,7 +47,7 @@ class Weights:
         try:
             revision = Path(hf_hub_download(model.base, "config.json", revision=model.revision)).parent.name
         except (OSError, ValueError) as error:
-            raise InputError(f"the model {model.base} cannot be loaded: {str(error).splitlines()[0]}") from error
+            raise _unloadable(model.base, error) from error
         return cls(model.base, revision, None, model.brief, model.pictures)
 
     @classmethod
@@ -58,12 +59,18 @@ class Weights:
         return cls(card.base or str(folder.resolve()), card.revision, adapter, card.brief, card.pictures)
 
     def chat(self) -> Chat:
-        return Chat.load(self.base, self.revision, self.brief, self.pictures)
+        try:
+            return Chat.load(self.base, self.revision, self.brief, self.pictures)
+        except (OSError, ValueError) as error:
+            raise _unloadable(self.base, error) from error
 
     def load(self, dtype: torch.dtype) -> Any:
         loader: Any = AutoModelForImageTextToText if self.pictures else AutoModelForCausalLM
-        model = loader.from_pretrained(self.base, revision=self.revision, dtype=dtype, use_safetensors=True)
-        return PeftModel.from_pretrained(model, self.adapter, is_trainable=True) if self.adapter else model
+        try:
+            model = loader.from_pretrained(self.base, revision=self.revision, dtype=dtype, use_safetensors=True)
+            return PeftModel.from_pretrained(model, self.adapter, is_trainable=True) if self.adapter else model
+        except (OSError, ValueError, SafetensorError) as error:
+            raise _unloadable(self.adapter or self.base, error) from error
 
     def with_lora(self, settings: Model) -> Any:
         """The adapter goes on learning where there is one. Only it needs single precision."""
@@ -78,6 +85,10 @@ class Weights:
             target_modules=LAYERS,
         )
         return get_peft_model(model, lora)
+
+
+def _unloadable(model: str | Path, error: Exception) -> InputError:
+    return InputError(f"the model {model} cannot be loaded: {' '.join(str(error).split())[:300]}")
 
 
 def halve(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """vto train"""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -25,10 +26,11 @@ def train(
 ) -> None:
     """Train a policy with SFT and GRPO. It needs no server."""
     from training.job import Job
+    from training.recipe import shipped_recipes
     from training.run import run
 
     given = {
-        "recipe": recipe,
+        "recipe": recipe if recipe in (None, *shipped_recipes()) else str(Path(str(recipe)).absolute()),
         "start_from": start_from if start_from in (None, "local") else str(Path(str(start_from)).resolve()),
         "datasets": dataset and [{"folder": str(folder.resolve())} for folder in dataset],
         "judge": judge,
@@ -36,11 +38,11 @@ def train(
         "settings": setting and _settings(setting),
     }
     options = {name: value for name, value in given.items() if value is not None}
-    is_file = job.suffix == ".json" or job.is_file()
+    is_file = job.suffix == ".json" or os.path.isfile(job)  # noqa: PTH113  (unlike Path.is_file, it takes any name)
     path = job if is_file else job / "job.json"
     if is_file and options:
         raise InputError(f"{job}: a job file holds its own settings, so it takes no options")
-    if not is_file and (options or not path.exists()):
+    if not is_file and (options or not os.path.exists(path)):  # noqa: PTH110
         Job.start(job.resolve(), options)
     status = run(path)
     if status:
@@ -59,7 +61,7 @@ def _settings(pairs: list[str]) -> dict[str, dict[str, JsonValue]]:
             raise InputError(f"--set {pair}: write SECTION.KEY=VALUE, as in sft.steps=50")
         try:
             value = json.loads(text)
-        except ValueError:
+        except (ValueError, RecursionError):
             value = text
         settings.setdefault(section, {})[key] = value
     return settings
