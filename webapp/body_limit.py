@@ -16,7 +16,7 @@ Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 @dataclass(frozen=True)
 class BodyLimit:
-    """PUT carries a whole file and needs a token, PATCH carries a chunk, and all else is a small form."""
+    """A PUT with a token may carry a whole file, PATCH carries a chunk, and all else is a small form."""
 
     app: Callable[..., Awaitable[None]]
 
@@ -34,7 +34,7 @@ async def _refusal(method: str, headers: Mapping[bytes, bytes]) -> tuple[int, st
     if b"transfer-encoding" in headers:
         return 411, "Send a Content-Length header."
     length = int(headers.get(b"content-length", 0))  # the server lets no body outgrow its stated length
-    if method == "PUT":
+    if method == "PUT" and length > settings.MAX_FORM_BYTES:
         secret = headers.get(b"authorization", b"").decode("latin-1").partition(" ")[2]
         if not await database_sync_to_async(ApiToken.user_of)(secret):
             return 401, "Unauthorized"

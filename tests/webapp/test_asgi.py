@@ -105,7 +105,7 @@ def test_socket_from_another_origin_is_refused(analyst: Person, case: Case, orig
         ("POST", {"content-length": str(settings.MAX_FORM_BYTES + 1)}, True, 413),
         ("PATCH", {"content-length": str(settings.MAX_CHUNK_BYTES + 1)}, True, 413),
         ("PUT", {"content-length": str(settings.MAX_WHOLE_FILE_BYTES + 1)}, True, 413),
-        ("PUT", {"content-length": "1000"}, False, 401),
+        ("PUT", {"content-length": str(settings.MAX_FORM_BYTES + 1)}, False, 401),
         ("POST", {"transfer-encoding": "chunked"}, True, 411),
     ],
 )
@@ -118,6 +118,15 @@ def test_body_is_refused_before_any_of_it_is_read(
         return await Connection("http", "/api/cases", headers | bearer, method).hear()
 
     assert async_to_sync(answer)()["status"] == status
+
+
+def test_small_put_from_a_page_is_left_to_the_sites_own_checks() -> None:
+    async def answer() -> dict[str, Any]:
+        connection = Connection("http", "/api/nowhere", {"content-length": "2"}, "PUT")
+        await connection.send("http.request", body=b"{}")
+        return await connection.hear()
+
+    assert async_to_sync(answer)()["status"] == 404
 
 
 def test_health_names_what_is_down(client: Client) -> None:
