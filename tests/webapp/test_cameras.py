@@ -2,10 +2,12 @@
 
 import re
 import subprocess
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from tests.webapp.people import Person, work
+from webapp.casework import clocks
 from webapp.casework.clocks import clock_of
 from webapp.incidents.models import Case, File
 
@@ -94,3 +96,20 @@ def test_step_follows_the_frames_own_times(analyst: Person, case: Case, calm: by
     steps = [(0.15, "on"), (0.2, "back"), (0, "back"), (2.95, "on")]
     found = [analyst.get(f"/api/files/{file.pk}/step?at={at}&way={way}").json()["at_s"] for at, way in steps]
     assert found == [0.2, 0.1, None, None]
+
+
+def test_zone_that_nobody_chose_is_not_handed_to_the_cameras_next_file(
+    analyst: Person, case: Case, calm: bytes
+) -> None:
+    assert start_of(upload(analyst, case, "gate_20260303T200000Z.mp4", calm)) == "20:00:00 UTC on 3 Mar 2026"
+    later = upload(analyst, case, "gate_20260303_221000.mp4", calm, zone="Europe/Paris")
+    assert start_of(later) == "22:10:00 CET on 3 Mar 2026"
+
+
+def test_live_clip_and_the_recorders_own_export_keep_their_own_clocks(analyst: Person, case: Case, calm: bytes) -> None:
+    live = upload(analyst, case, "live.mp4", calm)
+    clocks.set_clock(live, "Gate", datetime(2026, 3, 3, 21, 10, tzinfo=UTC), "UTC")
+    export = upload(analyst, case, "Gate_20260303_221130.mp4", calm, zone="Europe/Paris")
+    assert start_of(export) == "22:11:30 CET on 3 Mar 2026"
+    set_clock(analyst, export, "2026-03-03 22:11:30", correction_s=-90, whole_camera=True)
+    assert start_of(export) == start_of(live) == "22:10:00 CET on 3 Mar 2026"

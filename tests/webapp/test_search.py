@@ -143,6 +143,22 @@ def test_indexing_waits_for_a_question_and_can_be_stopped(analyst: Person, case:
     assert [each["why"] for each in again(analyst, made)["coverage"]["unsearched"]] == ["not indexed"]
 
 
+def test_words_do_not_wait_behind_paused_indexing(analyst: Person, case: Case, calm: bytes) -> None:
+    file = added(analyst, case, "calm.mp4", calm)
+    analyst.ask(case)
+    indexing.want([file.pk], ["plate"])
+    indexing.want([file.pk], ["words"])
+    work("search")
+    assert [row.kind for row in Indexing.objects.all()] == ["plate"]
+
+
+def test_log_of_a_searched_case_names_no_file_of_another(analyst: Person, case: Case, calm: bytes) -> None:
+    file, other = added(analyst, case, "private.mp4", calm), open_case(analyst.user, "Other")
+    analyst.send("/searches?wait_s=0", like={"file": file.pk, "at_s": 0, "box": MAN_IN_BEIGE}, case=other.pk)
+    entries = Entry.objects.filter(action="search")
+    assert {each.case_id: "private.mp4" in each.detail.text for each in entries} == {case.pk: True, other.pk: False}
+
+
 def test_emptied_cache_is_owned_up_to_and_made_again(analyst: Person, case: Case, calm: bytes) -> None:
     file = added(analyst, case, "calm.mp4", calm)
     added(analyst, case, "notes.mp4", b"not a video")

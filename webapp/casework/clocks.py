@@ -63,7 +63,8 @@ def announce(file: File, name: str, folder: str = "", camera: str = "", zone: st
     folder = "/".join(filter(None, map(_printable, folder.replace("\\", "/").split("/"))))
     camera = plain_name(camera, "camera") if camera else camera_in(f"{folder}/{name}")[:MAX_NAME_CHARS]
     recording = Recording(file=file, folder=folder, camera=camera, zone=zone and zone_named(zone).key)
-    if sibling := _of_camera(file, camera).exclude(zone="").order_by("file__created_at").last():
+    siblings = _of_camera(file, camera).filter(zone_is_assumed=False).exclude(source=Recording.Source.LIVE)
+    if sibling := siblings.exclude(zone="").order_by("file__created_at").last():
         recording.zone, recording.correction_s = sibling.zone, sibling.correction_s
     recording.save()
 
@@ -79,7 +80,7 @@ def find_start(file: File, created: datetime | None) -> None:
     recording.choices = [vars(each) | {"start": each.start.isoformat()} for each in start.choices]
     if start.choices and not start.doubt:
         recording.started_at, recording.source = start.choices[0].start, start.choices[0].source
-        recording.zone = recording.zone or "UTC"
+        recording.zone, recording.zone_is_assumed = recording.zone or "UTC", not recording.zone
     recording.save()
 
 
@@ -102,7 +103,10 @@ def edit(
             recording.started_at, recording.source = started_at, source if started_at else ""
         recording.doubt = "" if started_at else recording.doubt
         for each in (recording, *others):
-            each.camera, each.zone, each.correction_s = camera, place.key, correction_s
+            each.camera, each.zone, each.zone_is_assumed = camera, place.key, False
+            # What was recorded live goes by the server's clock, and the rest by the camera's.
+            if (each.source == Recording.Source.LIVE) == (recording.source == Recording.Source.LIVE):
+                each.correction_s = correction_s
             each.save()
         changed = {"camera": camera, "started_at": started_at, "zone": place.key, "correction_s": correction_s}
         record(user, "clock", file.case_id, file=file.name, also=[each.file.name for each in others], **changed)

@@ -29,6 +29,8 @@ class Recording(models.Model):
     folder = models.TextField(blank=True)
     """Where it lay within the folder that was uploaded."""
     zone = models.CharField(max_length=64, blank=True)
+    zone_is_assumed = models.BooleanField(default=False)
+    """UTC, only to show an instant in. It says nothing of the camera's wall clock."""
     started_at = models.DateTimeField(null=True)
     """By the camera's own clock."""
     correction_s = models.FloatField(default=0)

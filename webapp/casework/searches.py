@@ -60,10 +60,20 @@ def _start(search: Search) -> Search:
         search.save()
         if search.query is None:
             jobs.enqueue_for("casework.query", search.pk, indexing.QUEUE)
-    box = {"file": search.file.name, "at_s": search.at_s, "box": search.box} if search.file else {}
-    what = box or {search.kind: search.text}
-    record(search.user, "search", home_of(search), cases="this one" if search.case_id else "all", **what)
+    _log(search)
     return search
+
+
+def _log(search: Search) -> None:
+    """A case's log never names a file of another, whose members may be others."""
+    user, file, cases = search.user, search.file, "this one" if search.case_id else "all"
+    if file is None:
+        record(user, "search", search.case_id, cases=cases, **{search.kind: search.text})
+        return
+    if search.case_id not in (None, file.case_id):
+        record(user, "search", search.case_id, cases=cases, box="drawn in another case")
+        cases = "another"
+    record(user, "search", file.case_id, cases=cases, file=file.name, at_s=search.at_s, box=search.box)
 
 
 def home_of(search: Search) -> UUID | None:

@@ -62,9 +62,10 @@ def index_a_slice(job: Job) -> None:
     except _Unwanted:
         pass
     except _Paused:
-        # It is claimed again when this short lease runs out, and a pause is not one of its attempts.
-        Job.objects.filter(pk=job.pk, attempts=job.attempts).update(attempts=0, leased_until=Now() + PAUSE)
-        return
+        if (following := indexing.next_wanted()) and following.kind != Kind.WORDS:  # frames never wait
+            # It is claimed again when this short lease runs out, and a pause is not one of its attempts.
+            Job.objects.filter(pk=job.pk, attempts=job.attempts).update(attempts=0, leased_until=Now() + PAUSE)
+            return
     with jobs.finishing(job):
         indexing.carry_on()
 
