@@ -1,10 +1,13 @@
 """Real streams on loopback. tests/e2e/test_live.py takes an RTSP camera through the whole site."""
 
+import socket
+import ssl
 import subprocess
 import threading
 import traceback
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -36,8 +39,8 @@ def _impatient(monkeypatch: pytest.MonkeyPatch) -> None:
         monkeypatch.setattr(pace, name, seconds)
 
 
-def refusal(address: str) -> pytest.ExceptionInfo[StreamError]:
-    with pytest.raises(StreamError) as caught, connect(address, deque()):
+def refusal(address: str, any_certificate: bool = False) -> pytest.ExceptionInfo[StreamError]:
+    with pytest.raises(StreamError) as caught, connect(address, deque(), any_certificate):
         pass
     return caught
 
@@ -107,3 +110,35 @@ def test_playlist_is_refused_if_it_has_ended_or_names_a_local_file(
     named = segment.as_uri() if is_local else segment.name
     (tmp_path / "live.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{named}\n#EXT-X-ENDLIST\n")
     assert cause in str(refusal(hls[0]).value)
+
+
+@pytest.mark.parametrize("scheme", ["rtsps", "https"])
+def test_nothing_is_sent_to_a_camera_whose_certificate_is_not_trusted(
+    scheme: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+
+    def visit(any_certificate: bool = False) -> tuple[bool, str]:
+        """Whether the camera got a request, and the watcher's complaint."""
+        heard: list[bytes] = []
+
+        def listen() -> None:
+            with suppress(OSError), context.wrap_socket(server.accept()[0], server_side=True) as secure:
+                heard.append(secure.recv(1000))
+            server.close()
+
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            address = f"{scheme}://127.0.0.1:{server.getsockname()[1]}/live"
+            (camera := threading.Thread(target=listen, daemon=True)).start()
+            cause = str(refusal(address, any_certificate).value)
+            camera.join()
+        return any(heard), cause
+
+    assert visit() == (False, "no secure connection could be made; its certificate may not be trusted")
+    assert visit(any_certificate=True)[0]
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    assert visit()[0]

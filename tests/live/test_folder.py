@@ -1,11 +1,14 @@
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from tests.footage import fire_frame, people_clip, people_frame
+from tests.streams import eventually
+from tool_runtime.live import folder as folders
 from tool_runtime.live.folder import STILL_S, UNREADABLE_STILL_S, Folder
 from tool_runtime.live.orders import Areas, Hours, Wants
 from tool_runtime.live.reports import Judged, Seen
@@ -92,3 +95,18 @@ def test_folder_that_has_gone_is_dead(folder: Watched) -> None:
     folder.root.rmdir()
     folder.after(1)
     assert folder.watch.status().faults == {"dead": "the folder cannot be read (No such file or directory)"}
+
+
+def test_folder_that_stops_answering_is_dead(folder: Watched, monkeypatch: pytest.MonkeyPatch) -> None:
+    def hanging(root: Path) -> list[object]:
+        answered.wait()
+        return []
+
+    answered = threading.Event()
+    monkeypatch.setattr(folders, "UNANSWERED_S", 0)
+    monkeypatch.setattr(folders, "files_under", hanging)
+    (scan := threading.Thread(target=folder.after, args=[1], daemon=True)).start()
+    assert eventually(lambda: folder.watch.status().faults) == {"dead": "the folder does not answer"}
+    answered.set()
+    scan.join()
+    assert not folder.watch.status().faults

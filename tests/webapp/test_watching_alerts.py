@@ -20,6 +20,7 @@ from tests.webapp.people import Person, work
 from tests.webapp.test_asgi import CLOSED, Connection
 from tool_runtime.live.reports import Judged, Status
 from tool_runtime.media.source import sha256_of
+from webapp.custody.models import Entry
 from webapp.incidents import jobs
 from webapp.incidents.models import Case, Job
 from webapp.incidents.work.perform import perform
@@ -73,6 +74,30 @@ def test_acknowledged_alert_hides_no_other_hazard_zone_or_turn_for_the_worse(sou
         alerts.sighted(source, sighting)
     assert waiting(analyst) == [["smoke"], ["smoke", "fire"], ["weapon"]]
     assert Case.objects.count() == 1
+
+
+def test_new_recipient_hears_of_a_turn_for_the_worse_and_the_log_says_who_got_in(
+    source: Source, analyst: Person, outsider: Person
+) -> None:
+    alert = alerts.sighted(source, seen("fire", "smoke"))
+    alerts.acknowledge(alert, analyst.user)
+    source.recipients.add(outsider.user)
+    alerts.sighted(source, seen("fire", "fire"))
+    assert waiting(outsider) == [["smoke", "fire"]]
+    actions = Entry.objects.filter(case_id=alert.case_id).exclude(action__contains="upload").values_list("action")
+    assert [action for (action,) in actions] == ["open case", "alert", "acknowledge alert", "add member", "alert"]
+
+
+def test_case_of_a_fault_is_logged_and_named_to_its_members_alone(
+    source: Source, admin: Person, analyst: Person
+) -> None:
+    source.ring.mkdir(parents=True)
+    (source.ring / "1-1-1.mkv").touch()
+    faults.report(source, Status(True, {"dead": "it does not answer"}))
+    case = Case.objects.get()
+    assert Entry.objects.filter(case_id=case.pk, action="alert").exists()
+    named = [person.get("/api/live/alerts").json()["items"][0]["case_id"] for person in (analyst, admin)]
+    assert named == [str(case.pk), None]
 
 
 def test_alert_goes_to_the_admins_when_its_recipients_are_gone(source: Source, admin: Person, analyst: Person) -> None:

@@ -33,9 +33,10 @@ def test_secrets_are_in_no_page_answer_or_row(admin: Person, caplog: pytest.LogC
         admin.send("/live/sources", **given),
         admin.send("/live/sources", name="Gate", recipients=["admin"], address="rtsp://viewer:pa55/x@127.0.0.1/"),
         admin.send("/live/sources", name="Gate", recipients=["admin"], address="rtsp://viewer:55/pa55@127.0.0.1/"),
+        admin.send("/live/sources", name="Gate", recipients=["admin"], address="rtsp://viewer:x@pa55/x@127.0.0.1/"),
     ]
     assert b"already a camera or folder named Yard" in refusals[0].content
-    assert [response.status_code for response in refusals[1:]] == [422, 422, 422]
+    assert [response.status_code for response in refusals[1:]] == [422] * 4
     shown = "".join(response.text for response in (*map(admin.get, pages), *refusals))
     assert "rtsp://127.0.0.1:8554" in shown
     for secret in (*SECRETS, vault.unseal(source.sealed_webhook_secret)):
@@ -108,10 +109,21 @@ def test_what_hours_and_masks_leave_out_is_said(admin: Person) -> None:
         assert words in page
 
 
-def test_watcher_and_script_are_wanted_only_while_there_is_a_camera(admin: Person) -> None:
-    assert b"alerts.js" not in admin.get("/").content
+def test_certificate_is_checked_until_an_admin_says_otherwise(admin: Person) -> None:
+    source = add(admin)
+    assert not source.any_certificate
+    typed = {"name": "Yard", "question": source.question, "recipients": ["admin"], "any_certificate": "on"}
+    admin.post(f"{source.get_absolute_url()}edit/", typed)
+    assert Source.objects.get(any_certificate=True).changed_at > source.changed_at
+
+
+def test_page_opened_before_the_first_camera_listens_for_alerts(analyst: Person) -> None:
+    assert b"alerts.js" in analyst.get("/").content
+    assert b"alerts.js" not in Person("annotator", "annotator").get("/account/").content
+
+
+def test_watcher_is_wanted_only_while_there_is_a_camera(admin: Person) -> None:
     source = add(admin)
     assert demand.flag(home()).exists()
-    assert b"alerts.js" in admin.get("/").content
     assert admin.send(f"/live/sources/{source.pk}/pause").json()["condition"]["state"] == "paused"
     assert not demand.flag(home()).exists()

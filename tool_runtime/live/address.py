@@ -22,8 +22,8 @@ def checked(address: str, schemes: tuple[str, ...] = tuple(FORMATS)) -> SplitRes
     if not address.lower().startswith(tuple(f"{scheme}://" for scheme in schemes)):
         raise InputError(f"the address must begin with {', '.join(f'{scheme}://' for scheme in schemes)}")
     # With an unescaped / ? or # in a password, its start would be taken for the host, and shown.
-    if not has_host or "#" in address or (address.count("@") > parts.netloc.count("@") and "@" not in parts.netloc):
-        raise InputError("the address needs a host and a valid port; in a password, / ? and # must be percent-encoded")
+    if not has_host or "#" in address or address.count("@") > parts.netloc.count("@"):
+        raise InputError("the address needs a host and a valid port; percent-encode @ in a path, / ? # in a password")
     return parts
 
 

@@ -33,9 +33,9 @@ class _Queued(NamedTuple):
 
 
 class Camera(Watch):
-    def __init__(self, address: str, post: Post) -> None:
+    def __init__(self, address: str, post: Post, any_certificate: bool = False) -> None:
         super().__init__(post)
-        self._address = address
+        self._address, self._any_certificate = address, any_certificate
         self._known: KeyFrames = deque(maxlen=KNOWN_KEY_FRAMES)
         self._backlog: deque[_Queued] = deque()
         self._pulse, self._strain = Pulse(time.monotonic()), Strain()
@@ -86,7 +86,7 @@ class Camera(Watch):
 
     def _receive_once(self) -> None:
         with (
-            connect(self._address, self._known) as (track, chunks),
+            connect(self._address, self._known, self._any_certificate) as (track, chunks),
             closing(Recorder(self.post.folder, track)) as recorder,
         ):
             sampler, is_whole = Sampler(track, is_segmented(self._address)), True

@@ -1,6 +1,7 @@
 """Watch a folder: judge each file once, when it is complete."""
 
 import logging
+import math
 import os
 import stat
 import time
@@ -21,6 +22,8 @@ SCAN_EVERY_S = 2.0
 STILL_S = 10.0
 UNREADABLE_STILL_S = 120.0
 """A file that cannot be read may be a copy that has paused, and so gets longer."""
+UNANSWERED_S = 120.0
+"""A network share that has gone may block its reader for ever, with no error."""
 LATE_S = 60.0
 OVERLOADED_S = 600.0
 MOST_FILES = 50_000
@@ -72,6 +75,7 @@ class Folder(Watch):
         self._waiting: dict[str, _Waiting] = {}
         self._ready_since: list[float] = []
         self._unreachable = ""
+        self._listing_since = math.inf
         self._is_ready = False
 
     def start(self) -> None:
@@ -81,8 +85,9 @@ class Folder(Watch):
         waiting = self._ready_since
         lag_s = time.monotonic() - min(waiting) if waiting else 0.0
         strain = f"{len(waiting)} waiting, the first for {lag_s / 60:.0f} min" if lag_s > LATE_S else ""
+        is_stuck = time.monotonic() - self._listing_since > UNANSWERED_S
         causes: dict[Fault, str] = {
-            "dead": self._unreachable,
+            "dead": "the folder does not answer" if is_stuck else self._unreachable,
             "broken": self.failure,
             "overloaded": strain if lag_s > OVERLOADED_S else "",
         }
@@ -90,15 +95,18 @@ class Folder(Watch):
 
     def _run(self) -> None:
         self.post.new_sentry()
+        has_taken = self.take_next(time.monotonic())
         self.failure = ""
-        if not self.take_next(time.monotonic()):
+        if not has_taken:
             self.stopped.wait(SCAN_EVERY_S)
 
     def take_next(self, now: float) -> bool:
         """The newest complete file goes first, so that a backlog never delays what is happening now."""
+        self._listing_since = time.monotonic()
         self._scan(now)
         ready = {key: file for key, file in self._waiting.items() if now - file.since >= file.patience_s}
         written = _being_written() if ready else set()
+        self._listing_since = math.inf
         ready = {key: file for key, file in ready.items() if file.path not in written}
         self._ready_since = [file.since + file.patience_s for file in ready.values()]
         if not ready:

@@ -55,7 +55,9 @@ class Strain:
 
     def lag(self, now: float, lag_s: float) -> None:
         if lag_s > LATE_S:
-            self._note(now, f"judging is {lag_s:.0f} s behind, and only key frames are looked at")
+            self._note(
+                now, f"judging is {lag_s:.0f} s behind: only key frames are looked at, and weapons may be missed"
+            )
 
     def how(self, now: float) -> str:
         return self._how if now - self._last < STRAIN_SHOWN_S else ""

@@ -1,5 +1,8 @@
 """One connection to an RTSP or HLS camera, as packets on a clock that only goes forward."""
 
+import errno
+import os
+import ssl
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -20,6 +23,7 @@ READ_LIMIT_S = 30.0
 USUAL_STEP_S = 0.04
 LONGEST_STEP_S = 60.0
 LONGEST_REORDER_S = 5.0
+SECURE = ("rtsps", "https")
 OPTIONS = {
     "rtsp": {
         "protocol_whitelist": "tcp,tls",
@@ -71,18 +75,25 @@ def is_segmented(address: str) -> bool:
 
 
 @contextmanager
-def connect(address: str, known: KeyFrames) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
+def connect(
+    address: str, known: KeyFrames, any_certificate: bool = False
+) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
     """The largest video track and its chunks, from the first key frame that no earlier connection brought."""
-    form = FORMATS[urlsplit(address).scheme]
+    scheme = urlsplit(address).scheme
+    form, is_checked = FORMATS[scheme], scheme in SECURE and not any_certificate
+    # The wheel's own idea of where the authorities lie is that of the system it was built on.
+    trust = {"tls_verify": "1", "ca_file": ssl.get_default_verify_paths().cafile or os.devnull} if is_checked else {}
+    has_opened = False
     try:
         with av.open(
             address,
             format=form,
-            container_options={**OPTIONS[form], **PROBING},
+            container_options={**OPTIONS[form], **PROBING, **trust},
             options={"max_pixels": str(MAX_VIDEO_PIXELS)},
             metadata_errors="replace",
             timeout=(OPEN_LIMIT_S, READ_LIMIT_S),
         ) as container:
+            has_opened = True
             if container.duration:
                 raise StreamError("the stream has ended, or is a finished recording")
             if not (tracks := [t for t in video_tracks(container) if t.codec_context is not None and t.width]):
@@ -91,6 +102,8 @@ def connect(address: str, known: KeyFrames) -> Iterator[tuple[VideoStream, Itera
             yield track, chunks_of(container.demux(track), known)
     except av.FFmpegError as error:
         cause = next((CAUSES[kind] for kind in CAUSES if isinstance(error, kind)), None)
+        if is_checked and not has_opened and error.errno == errno.EIO:
+            cause = "no secure connection could be made; its certificate may not be trusted"
         raise StreamError(cause or f"the connection failed ({error.strerror})") from None
 
 

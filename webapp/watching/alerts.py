@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -62,12 +63,15 @@ def sound(alert: Alert) -> None:
     alert.raised_at, alert.acknowledged_at, alert.acknowledged_by = timezone.now(), None, None
     alert.save()
     webhooks.queue(alert, "raised")
+    _log(None, "alert", alert.case_id, what=str(alert), at=alert.at)
     announce()
 
 
 @transaction.atomic
 def acknowledge(alert: Alert, user: User) -> None:
-    Alert.objects.filter(pk=alert.pk, acknowledged_at=None).update(acknowledged_at=timezone.now(), acknowledged_by=user)
+    waiting = Alert.objects.filter(pk=alert.pk, acknowledged_at=None)
+    if waiting.update(acknowledged_at=timezone.now(), acknowledged_by=user):
+        _log(user, "acknowledge alert", alert.case_id, what=str(alert))
     alert.refresh_from_db()
     announce()
 
@@ -78,7 +82,21 @@ def open_case(source: Source, alert: Alert) -> Case:
     members = members or list(User.objects.filter(role=Role.ADMIN).order_by("-is_active", "pk"))
     case = Case.objects.create(title=str(alert)[: Case.MAX_TITLE_CHARS], owner=members[0])
     case.members.set(members)
+    _log(None, "open case", case.pk, title=case.title, members=[user.username for user in members])
     return case
+
+
+def _log(user: User | None, action: str, case_id: UUID | None, **detail: object) -> None:
+    """After the commit: the log locks the case, which a deletion takes before the alerts that are held here."""
+    if case_id:
+        transaction.on_commit(lambda: log.record(user, action, case_id, **detail), robust=True)
+
+
+def _admit_recipients(source: Source, case: Case) -> None:
+    for user in source.recipients.exclude(pk__in=case.members.all()):
+        if user.works_on_cases:
+            case.members.add(user)
+            _log(None, "add member", case.pk, member=user.username)
 
 
 def _merge_or_raise(source: Source, seen: Seen) -> tuple[Alert, bool]:
@@ -98,6 +116,7 @@ def _merge_or_raise(source: Source, seen: Seen) -> tuple[Alert, bool]:
             alert.save()
         else:  # as when smoke turns to flames
             alert.labels.append(sighting.label)
+            _admit_recipients(source, _case_of(alert))
             sound(alert)
         return alert, False
     alert = Alert(source=source, source_name=source.name, kind=sighting.kind, zone=sighting.zone, at=at)
@@ -105,9 +124,8 @@ def _merge_or_raise(source: Source, seen: Seen) -> tuple[Alert, bool]:
     other = going_on.first()
     alert.case = other.case if other else open_case(source, alert)
     if other:
-        _case_of(alert).members.add(*(user for user in source.recipients.all() if user.works_on_cases))
+        _admit_recipients(source, _case_of(alert))
     sound(alert)
-    transaction.on_commit(lambda: log.record(None, "alert", alert.case_id, what=str(alert), at=at), robust=True)
     return alert, True
 
 

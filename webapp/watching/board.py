@@ -14,6 +14,7 @@ from webapp.watching.condition import Condition, condition_of, exclusions_of
 from webapp.watching.excerpts import MOST_FOR_REPEATS
 from webapp.watching.models import Alert, Excerpt, Source
 
+PARTS = ("signs", "banners")
 MOST_BANNERS = 2
 COLLECTING = "Footage is still being collected."
 
@@ -70,6 +71,8 @@ def notes_on(alert: Alert) -> list[str]:
 
 def banner(user: User) -> dict[str, str]:
     """The parts that every page has, as HTML by the id of their element."""
+    if not Source.objects.exists():
+        return dict.fromkeys(PARTS, "")
     waiting = alerts_of(user).filter(acknowledged_at=None).order_by("is_fault", "-raised_at")
     count = waiting.count()
     context = {
@@ -78,7 +81,7 @@ def banner(user: User) -> dict[str, str]:
         "more": max(0, count - MOST_BANNERS),
         "troubled": [row for row in map(SourceRow.of, sources_of(user)) if row.condition.is_trouble],
     }
-    return {part: render_to_string(f"watching/parts/{part}.html", context) for part in ("signs", "banners")}
+    return {part: render_to_string(f"watching/parts/{part}.html", context) for part in PARTS}
 
 
 def _run_of(alert: Alert) -> Run | None:

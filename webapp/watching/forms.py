@@ -40,6 +40,9 @@ class SourceForm(forms.Form):
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
+    any_certificate = forms.BooleanField(
+        label="Accept any TLS certificate, though an impostor could then pass for the camera", required=False
+    )
     question = forms.CharField(
         label="Standing question",
         initial=OPEN_QUESTION,
@@ -69,6 +72,7 @@ class SourceForm(forms.Form):
         initial: dict[str, object] = {"recipients": [user.username]}
         if source.place:
             initial = {"name": source.name, "question": source.question, "areas": source.stored_areas}
+            initial["any_certificate"] = source.any_certificate
             initial["recipients"] = [each.username for each in source.recipients.all()]
         if hours := source.hours:
             initial |= {"has_hours": True, "days": list(hours.days), "start": hours.start, "end": hours.end}
@@ -90,6 +94,7 @@ class SourceForm(forms.Form):
             self.given = SourceIn.model_validate(
                 {name: typed[name] for name in ("name", "address", "username", "password", "question", "recipients")}
                 | {
+                    "any_certificate": typed["any_certificate"],
                     "areas": typed["areas"] or {},
                     "hours": {name: typed[name] for name in HOURS} if typed["has_hours"] else None,
                     "webhook": "" if typed["remove_webhook"] else typed["webhook"] or None,

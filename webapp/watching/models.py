@@ -23,6 +23,7 @@ class Source(models.Model):
     place = models.TextField()
     """A folder's path, or a stream's scheme and host."""
     sealed_address = models.TextField(blank=True)
+    any_certificate = models.BooleanField(default=False)
     question = models.TextField()
     stored_areas = models.JSONField(default=dict)
     stored_hours = models.JSONField(null=True)

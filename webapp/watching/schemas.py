@@ -6,6 +6,8 @@ from uuid import UUID
 from ninja import Field, Schema
 
 from tool_runtime.live.orders import Areas, Hours
+from webapp.accounts.access import UserRequest
+from webapp.incidents.access import cases_of
 from webapp.watching.board import notes_on
 from webapp.watching.condition import Condition, condition_of, exclusions_of
 from webapp.watching.models import Alert, Source
@@ -15,6 +17,7 @@ class SourceOut(Schema):
     id: UUID
     name: str
     place: str = Field(description="A stream's scheme and host, or a folder's path")
+    any_certificate: bool
     question: str
     alerts_on: list[str] = Field(description="How the watcher read the question; empty until it has")
     exclusions: list[str]
@@ -68,7 +71,7 @@ class AlertOut(Schema):
     id: UUID
     source_id: UUID | None
     source_name: str
-    case_id: UUID | None
+    case_id: UUID | None = Field(description="Only of a case that you may open")
     picture_id: UUID | None = Field(description="A file of the case")
     is_fault: bool
     kind: str
@@ -83,6 +86,10 @@ class AlertOut(Schema):
     ended_at: datetime | None
     acknowledged_at: datetime | None
     notes: list[str]
+
+    @staticmethod
+    def resolve_case_id(alert: Alert, context: dict[str, UserRequest]) -> UUID | None:
+        return cases_of(context["request"].user).filter(pk=alert.case_id).values_list("pk", flat=True).first()
 
     @staticmethod
     def resolve_notes(alert: Alert) -> list[str]:

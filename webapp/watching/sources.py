@@ -30,6 +30,7 @@ class SourceIn(BaseModel):
     address: str = Field("", repr=False, description="RTSP, HLS or a folder's path. Empty keeps the present one.")
     username: str = Field("", repr=False, max_length=200)
     password: str = Field("", repr=False, max_length=200)
+    any_certificate: bool = Field(False, description="Do not check the camera's TLS certificate")
     question: str = OPEN_QUESTION
     recipients: list[str] = Field(max_length=200, description="The usernames of those who get its alerts and cases")
     areas: Areas = Areas()
@@ -54,6 +55,7 @@ def save(source: Source, given: SourceIn, user: User) -> str:
     source.name, source.question = given.name.strip(), given.question.strip()
     source.stored_areas = given.areas.model_dump(mode="json")
     source.stored_hours = given.hours and given.hours.model_dump(mode="json")
+    source.any_certificate = given.any_certificate
     _place(source, given)
     secret = _hook(source, given.webhook)
     if _orders(source) != before:
@@ -100,7 +102,7 @@ def _changed(source: Source, user: User, how: str) -> None:
 
 
 def _orders(source: Source) -> tuple[object, ...]:
-    return source.place, source.sealed_address, source.question, source.areas, source.hours
+    return source.place, source.sealed_address, source.any_certificate, source.question, source.areas, source.hours
 
 
 def _place(source: Source, given: SourceIn) -> None:

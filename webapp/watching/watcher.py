@@ -91,7 +91,7 @@ class Watcher:
         wants = Lazy(understood)
         post = Post(lambda: Sentry(wants(), source.areas), source.hours, source.ring, tell)
         if not source.is_folder:
-            return Camera(vault.unseal(source.sealed_address), post)
+            return Camera(vault.unseal(source.sealed_address), post, source.any_certificate)
         taken = dict(source.taken.values_list("signature", "sha256"))
         return Folder(Path(source.place), post, taken.keys(), set(taken.values()))
 
