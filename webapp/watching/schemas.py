@@ -89,7 +89,7 @@ class AlertOut(Schema):
 
     @staticmethod
     def resolve_case_id(alert: Alert, context: dict[str, UserRequest]) -> UUID | None:
-        return cases_of(context["request"].user).filter(pk=alert.case_id).values_list("pk", flat=True).first()
+        return alert.case_id if cases_of(context["request"].user).filter(alerts=alert).exists() else None
 
     @staticmethod
     def resolve_notes(alert: Alert) -> list[str]:
