@@ -8,6 +8,8 @@ from django.utils import timezone
 
 from tests.webapp.evidence import finished_run, ready_file
 from tests.webapp.people import Person, work
+from tool_runtime.cache import entry
+from webapp.casework.models import Search
 from webapp.custody import audit, erasure, log, tasks
 from webapp.custody.models import Detail, Entry
 from webapp.custody.signals import case_deleting
@@ -131,6 +133,21 @@ def test_retention_is_off_until_an_admin_sets_it(
     tasks.tick()
     assert set(Case.objects.all()) == kept and not any(path.exists() for path in traces)
     assert Entry.objects.get(action="delete case").facts["why"] == "retention"
+
+
+def test_retention_erases_old_searches_of_all_cases_and_their_vectors(analyst: Person, admin: Person) -> None:
+    old, recent = (Search.objects.create(user=analyst.user, kind="words", text=text) for text in ("red van", "bus"))
+    Search.objects.filter(pk=old.pk).update(created_at=timezone.now() - timedelta(days=2))
+    vectors = written(entry("texts", "vectors.sqlite"))
+    admin.send("/custody/retention", days=1)
+    tasks.tick()
+    assert list(Search.objects.all()) == [recent] and not vectors.exists()
+
+
+def test_case_without_footage_takes_the_vectors_of_its_words_too(analyst: Person, case: Case) -> None:
+    vectors = written(entry("texts", "vectors.sqlite"))
+    analyst.delete(f"/api/cases/{case.pk}")
+    assert not vectors.exists()
 
 
 def test_many_requests_for_a_file_are_one_view(analyst: Person, case: Case, file: File, traces: list[Path]) -> None:

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -6,14 +7,18 @@ import unicodedata
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy as np
 import pymupdf
 import pytest
+from PIL import Image
 
 from tests.webapp.evidence import AWKWARD, exported, finished_run, ready_file
 from tests.webapp.people import Person, work
 from tool_runtime.index.probe import probe_of
 from tool_runtime.media.source import Media
+from tool_runtime.results import Unexamined
 from webapp.custody import log
+from webapp.evidence.dossier import dossier_of
 from webapp.evidence.models import exports_folder
 from webapp.incidents.access import open_case
 from webapp.incidents.models import Case, File
@@ -47,6 +52,46 @@ def test_pdf_has_every_part_and_keeps_awkward_text_on_the_page(
 def test_pdf_of_an_empty_case_clears_nothing(analyst: Person, case: Case, tmp_path: Path) -> None:
     with pymupdf.open(exported(analyst, case, tmp_path / "report.pdf", "pdf")) as pdf:
         assert "says nothing of what was not asked" in " ".join(pdf[0].get_text().split())
+
+
+def words_of(report: Path) -> str:
+    with pymupdf.open(report) as pdf:
+        return " ".join(word for page in pdf for word in page.get_text().split())
+
+
+def test_pdf_lets_no_cancelled_or_clear_question_pass_for_an_all_clear(
+    analyst: Person, case: Case, file: File, tmp_path: Path
+) -> None:
+    case.runs.update(not_examined=[])
+    case.runs.get().steps.update(result={"findings": [], "examined": {file.name: [(0, 3)]}})
+    for state, verdict in (("cancelled", ""), ("done", "clear")):
+        case.runs.create(asked_by=analyst.user, question="Any fight?", state=state, verdict=verdict).files.add(file)
+    text = words_of(exported(analyst, case, tmp_path / "report.pdf", "pdf"))
+    assert "Some of the footage was not examined" in text and "did not finish: cancelled" in text
+    assert "not an all-clear: the same footage has hazard finding" in text
+
+
+def test_note_on_a_files_other_tracks_does_not_hide_that_no_one_looked_at_it(analyst: Person, case: Case) -> None:
+    file = ready_file(case, "two.mkv", b"footage")
+    tracks = Unexamined(media=file.name, start_s=0, end_s=3, what="the other video tracks", why="only one is read")
+    case.files.update(unseen=[tracks.model_dump()])
+    gaps = dossier_of(case, analyst.user).not_examined
+    assert [(gap.what, gap.start_s, gap.end_s) for gap in gaps] == [(tracks.what, 0, 3), ("everything", 0, 3)]
+
+
+@pytest.mark.parametrize("choices", [{}, {"sharp_background": True}])
+def test_what_is_motionless_and_undetected_is_blurred_unless_an_analyst_chooses_otherwise(
+    analyst: Person, case: Case, tmp_path: Path, choices: dict[str, bool]
+) -> None:
+    stripes = np.tile(np.array([0, 0, 255, 255], np.uint8), (360, 160))
+    Image.fromarray(stripes).save(tmp_path / "still.png")
+    still = ready_file(case, "still.png", (tmp_path / "still.png").read_bytes())
+    case.files.update(probe=probe_of(still.media).model_dump())
+    analyst.send(f"/cases/{case.pk}/redaction", whole_videos=True, **choices)
+    with ZipFile(exported(analyst, case, tmp_path / "bundle.zip", "bundle", redacted=True)) as bundle:
+        shown = np.array(Image.open(io.BytesIO(bundle.read("clips/001-still.jpg"))))
+        text = words_of(Path(bundle.extract("report.pdf", tmp_path)))
+    assert (np.ptp(shown) > 128) == ("a motionless person" in text) == bool(choices)
 
 
 def test_bundle_is_verified_with_no_site_and_shows_nothing_of_other_cases(

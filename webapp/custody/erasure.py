@@ -15,7 +15,7 @@ from tool_runtime.home import home
 from webapp.custody import log
 from webapp.custody.models import Erasure
 from webapp.incidents import jobs
-from webapp.incidents.models import File
+from webapp.incidents.models import Case, File
 
 REPEATED_FOR = timedelta(days=1)
 """A worker that was busy with the case may write to the cache before it learns that its job is gone."""
@@ -48,12 +48,17 @@ def repeat_all() -> None:
     Erasure.objects.filter(done=True, created_at__lt=timezone.now() - REPEATED_FOR).delete()
 
 
+def forget_words() -> None:
+    """The vectors of all that anyone has typed."""
+    _remove(home() / "cache" / "texts")
+
+
 def _paths(erasure: Erasure) -> Iterator[Path]:
     yield from (home() / path for path in erasure.paths)
     cache = home() / "cache"
     shared = set(File.objects.filter(sha256__in=erasure.hashes).values_list("sha256", flat=True))
     yield from (cache / "media" / sha256 for sha256 in erasure.hashes if sha256 not in shared)
-    if not erasure.done and erasure.hashes:
+    if not erasure.done and not Case.objects.filter(pk=erasure.case_id).exists():
         # These hold the names and words of whoever asked, with no record of who it was. They are quick to make again.
         for sha256 in shared:
             yield from (cache / "media" / sha256).glob("*-result.json")

@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from webapp.accounts.models import User
-from webapp.custody import deletion, log
+from webapp.casework.models import Search
+from webapp.custody import deletion, erasure, log
 from webapp.custody.models import Detail, Hold, Retention
 from webapp.incidents.models import Case
 
@@ -44,6 +45,8 @@ def enforce() -> None:
     # A search of all cases belongs to none, so no deletion takes its words.
     oldest = timezone.now() - timedelta(days=rule.days)
     Detail.objects.filter(entry__case_id=None, entry__action="search", entry__at__lt=oldest).delete()
+    if Search.objects.filter(case=None, file=None, created_at__lt=oldest).delete()[0]:
+        erasure.forget_words()
 
 
 def _covered(rule: Retention) -> QuerySet[Case]:

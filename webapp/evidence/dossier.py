@@ -115,8 +115,19 @@ def _question(run: Run) -> Question:
         files=list(run.files.values_list("name", flat=True)),
         tools=list(dict.fromkeys(tool for tool, _ in steps)),
         models=sorted({pair for _, models in steps for pair in (models or {}).items()}),
-        not_examined=run.not_examined,
+        not_examined=_left_open(run),
     )
+
+
+def _left_open(run: Run) -> list[Unexamined]:
+    """A question that has no verdict, or names no cause for an inconclusive one, has settled none of its footage."""
+    if run.state == Run.State.DONE and (run.not_examined or run.verdict != "inconclusive"):
+        return [Unexamined(**gap) for gap in run.not_examined]
+    why = "the question was not settled" if run.state == Run.State.DONE else f"the question did not finish: {run.state}"
+    return [Unexamined(**gap) for gap in run.left_out] + [
+        Unexamined(media=name, start_s=0, end_s=probe["duration_s"] if probe else 0, what="what was asked", why=why)
+        for name, probe in run.files.values_list("name", "probe")
+    ]
 
 
 def _gaps(file: File, examined: list[dict[str, list[Span]]]) -> list[Unexamined]:
@@ -125,7 +136,7 @@ def _gaps(file: File, examined: list[dict[str, list[Span]]]) -> list[Unexamined]
         return [Unexamined(media=file.name, start_s=0, end_s=whole[1], why=file.cause or f"it is {file.state}")]
     unseen = [Unexamined(**gap) for gap in file.unseen]
     covered = [(start_s, end_s) for by_file in examined for start_s, end_s in by_file.get(file.name, [])]
-    left = subtract(whole, [*covered, *((gap.start_s, gap.end_s) for gap in unseen)])
+    left = subtract(whole, [*covered, *((gap.start_s, gap.end_s) for gap in unseen if gap.what == "everything")])
     why = "no finished question looked at it"
     return unseen + [
         Unexamined(media=file.name, start_s=start_s, end_s=end_s, why=why)

@@ -47,7 +47,7 @@ class Redaction(models.Model):
     case = models.OneToOneField(Case, models.CASCADE, primary_key=True, related_name="+")
     subjects = models.JSONField(default=list)
     """Their ids."""
-    whole_picture = models.BooleanField(default=False)
+    sharp_background = models.BooleanField(default=False)
     whole_videos = models.BooleanField(default=False)
 
     def __str__(self) -> str:

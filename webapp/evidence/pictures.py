@@ -51,7 +51,7 @@ def make_pictures(
 
 def _redactor(media: Media, clip: Clip, plan: Plan, report: Callable[[float], None]) -> Redactor:
     footage = Footage(media, clip.span, {})
-    return Redactor(footage, clip.marks, plan.whole_picture, lambda share: report(LOOKING_SHARE * share))
+    return Redactor(footage, clip.marks, not plan.sharp_background, lambda share: report(LOOKING_SHARE * share))
 
 
 def _make(

@@ -38,7 +38,7 @@ class Plan(BaseModel):
     clips: list[Clip]
     subjects: list[str] = []
     shown_by_hand: bool = False
-    whole_picture: bool = False
+    sharp_background: bool = False
 
     @property
     def length_s(self) -> float:
@@ -71,8 +71,8 @@ def redacted_plan(case: Case, dossier: Dossier) -> Plan:
             if file_id == clip.file_id and mark.start_s <= clip.span[1] and clip.span[0] <= mark.end_s
         ]
     subjects = list(dict.fromkeys(sighting.subject.name for sighting in sightings))
-    shown_by_hand = any(mark.kind != "blur" for _, mark in drawn)
-    return Plan(clips=clips, subjects=subjects, shown_by_hand=shown_by_hand, whole_picture=chosen.whole_picture)
+    by_hand = any(mark.kind != "blur" for _, mark in drawn)
+    return Plan(clips=clips, subjects=subjects, shown_by_hand=by_hand, sharp_background=chosen.sharp_background)
 
 
 def stem_of(number: int, name: str) -> str:

@@ -79,10 +79,13 @@ class Wording:
 
     def _redaction(self) -> Iterator[str]:
         if self.redacted:
+            background = self.plan.sharp_background
             sharp = [self._name(name) for name in self.plan.subjects]
             sharp += ["what an analyst marked by hand"] if self.plan.shown_by_hand else []
-            hidden = "The whole picture is" if self.plan.whole_picture else "People, vehicles and whatever moves are"
-            yield f"{hidden} blurred in every picture{', except for ' + ', '.join(sharp) if sharp else ''}."
+            hidden = "Detected people and vehicles, and whatever moves, are" if background else "Every picture is"
+            yield f"{hidden} blurred{', except for ' + ', '.join(sharp) if sharp else ''}."
+            if background:
+                yield "The background was left sharp, so a motionless person whom the detector missed can be seen."
             yield "Words are not redacted."
 
     def _summary(self) -> Iterator[str]:
@@ -104,6 +107,8 @@ class Wording:
         caveat = VERDICTS.get(question.verdict or "", "There is no verdict, and nothing is cleared.")
         if question.by_hand and question.verdict != "incident":
             caveat = "One tool was run by hand. This is not an all-clear."
+        if question.verdict == "clear" and (hazards := self._hazards_in(question.files)):
+            caveat = f"This is not an all-clear: the same footage has hazard finding {', '.join(hazards)}."
         return {
             "question": self._prose(question.question) if question.by_hand else self._name(question.question),
             "outcome": question.verdict or question.state,
@@ -113,6 +118,11 @@ class Wording:
             "asked": f"Asked by {self._name(question.asked_by)} at {_utc(question.asked_at)}, "
             f"of {', '.join(map(self._name, question.files)) or 'no readable file'}.",
         }
+
+    def _hazards_in(self, files: list[str]) -> list[str]:
+        """The numbers of those that stand, whoever found them."""
+        numbered = enumerate(self.dossier.findings, 1)
+        return [str(n) for n, f in numbered if f.hazard and f.standing != "dismissed" and f.file in files]
 
     def _finding(self, number: int, finding: CaseFinding) -> Part:
         probe = next(file.probe for file in self.dossier.files if file.id == finding.file_id)
@@ -163,6 +173,7 @@ class Wording:
             facts.append(f"{file.state.capitalize()}{': ' + self._prose(file.cause) if file.cause else ''}.")
         facts.append(f"Added by {self._name(file.uploaded_by)} at {_utc(file.uploaded_at)}.")
         duration_s = probe.duration_s if probe else 0
+        gaps = [gap for gap in self.dossier.not_examined if gap.media == file.name]
         return {
             "id": str(file.id),
             "name": self._name(file.name),
@@ -170,7 +181,7 @@ class Wording:
             "sha256": file.sha256,
             "duration_s": duration_s,
             "ends": [written(file.start_time) if file.start_time else "0:00.0", f"{clock_text(duration_s)} long"],
-            "gaps": [(gap.start_s, gap.end_s) for gap in self.dossier.not_examined if gap.media == file.name],
+            "gaps": [(gap.start_s, gap.end_s) for gap in gaps if gap.what == "everything"],
         }
 
     def _own_gaps(self, question: Question) -> list[Unexamined]:

@@ -35,7 +35,7 @@ class BoxOut(Schema):
 
 class RedactionIn(Schema):
     subjects: list[UUID] = Field([], max_length=200, description="Left sharp where a confirmed sighting shows them")
-    whole_picture: bool = Field(False, description="Blur the background too")
+    sharp_background: bool = Field(False, description="A motionless person whom the detector misses is then sharp too")
     whole_videos: bool = Field(False, description="Take in every file whole, and not only the findings' clips")
 
 
