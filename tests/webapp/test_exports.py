@@ -71,6 +71,19 @@ def test_pdf_lets_no_cancelled_or_clear_question_pass_for_an_all_clear(
     assert "not an all-clear: the same footage has hazard finding" in text
 
 
+def test_pdf_tells_of_a_live_alert_that_no_finding_bears_out(analyst: Person, case: Case, tmp_path: Path) -> None:
+    case.alerts.create(source_name="Gate", kind="fire", labels=["smoke"], at=case.created_at, last_at=case.created_at)
+    text = words_of(exported(analyst, case, tmp_path / "report.pdf", "pdf"))
+    assert "Live alert at" in text and "Smoke: Gate" in text
+
+
+def test_area_is_never_shown_to_the_end_by_default(analyst: Person, case: Case) -> None:
+    box = {"file_id": str(ready_file(case, "yard.mp4", b"footage").pk), "box": [0, 0, 99, 99], "start_s": 0}
+    asked = ({"kind": "show"}, {"kind": "show", "end_s": 1}, {"kind": "blur"})
+    answers = [analyst.send(f"/cases/{case.pk}/redaction/boxes", **box, **more).status_code for more in asked]
+    assert answers == [422, 201, 201]
+
+
 def test_note_on_a_files_other_tracks_does_not_hide_that_no_one_looked_at_it(analyst: Person, case: Case) -> None:
     file = ready_file(case, "two.mkv", b"footage")
     tracks = Unexamined(media=file.name, start_s=0, end_s=3, what="the other video tracks", why="only one is read")

@@ -52,6 +52,11 @@ class Question(BaseModel):
     not_examined: list[Unexamined]
 
 
+class LiveAlert(BaseModel):
+    what: str
+    at: datetime
+
+
 class Dossier(BaseModel):
     case_id: UUID
     title: str
@@ -62,6 +67,7 @@ class Dossier(BaseModel):
     exported_at: datetime
     exported_by: str
     remarks: str = ""
+    alerts: list[LiveAlert] = []
     files: list[Exhibit]
     questions: list[Question]
     findings: list[CaseFinding]
@@ -84,6 +90,7 @@ def dossier_of(case: Case, user: User, remarks: str = "") -> Dossier:
         exported_at=timezone.now(),
         exported_by=user.username,
         remarks=remarks.strip(),
+        alerts=[LiveAlert(what=str(alert), at=alert.at) for alert in case.alerts.order_by("at")],
         files=list(map(_exhibit, files)),
         questions=questions,
         findings=findings_of(case),

@@ -91,6 +91,7 @@ class Wording:
     def _summary(self) -> Iterator[str]:
         case = self.dossier
         yield f"The case holds {_count(len(case.files), 'file')} and {_count(len(case.questions), 'question')}."
+        yield from (f"Live alert at {_utc(alert.at)}: {self._name(alert.what)}." for alert in case.alerts)
         for noun, is_hazard in (("hazard finding", True), ("other finding", False)):
             counts = Counter(finding.standing for finding in case.findings if bool(finding.hazard) == is_hazard)
             if counts:

@@ -24,7 +24,7 @@ class BoxIn(Schema):
     kind: MarkKind = Field(description="`keep` follows whoever is in it at `start_s`; the others stay put")
     box: Box
     start_s: Seconds
-    end_s: Seconds | None = Field(None, description="The end of the file by default")
+    end_s: Seconds | None = Field(None, description="A `show` box on a video needs it. Otherwise the file's end")
 
 
 class BoxOut(Schema):
@@ -71,6 +71,8 @@ def draw_box(request: UserRequest, case_id: UUID, body: BoxIn) -> Status[DrawnBo
     end_s = body.start_s if body.kind == "keep" else body.end_s
     if end_s is None:
         end_s = file.probe["duration_s"] if file.probe else 0.0
+        if body.kind == "show" and end_s:
+            raise InputError("say until when this area is shown, since anyone who enters it is seen")
     box = check_place(file, (body.start_s, body.start_s, end_s), body.box)
     mark = Mark(kind=body.kind, box=box, start_s=body.start_s, end_s=end_s)
     with changing(case.pk):
