@@ -1,6 +1,7 @@
 """From a report to a dataset, in Chromium against a real site."""
 
 import json
+import re
 from contextlib import closing
 from pathlib import Path
 
@@ -125,5 +126,14 @@ def test_right_trajectory_takes_one_key_and_two_windows_never_lose_an_edit(visit
         second.keyboard.press(key)
     expect(second.locator(".entry .step:not(.pending)")).to_contain_text("end_s=1")
     expect(second.locator(".lead")).to_contain_text("detect_fire_smoke")
+
+    second.keyboard.press("t")
+    expect(second.locator("#tool")).to_be_focused()
+    second.locator("#tool").select_option("zoom")
+    second.locator("[data-draw]").focus()
+    for key in ("Enter", "Enter", *["ArrowLeft"] * 20, "Shift+ArrowDown", "Enter"):
+        second.keyboard.press(key)
+    expect(second.locator("#argument-box")).to_have_value(re.compile(r"^0(, [1-9]\d*){3}$"))
+    second.keyboard.press("Escape")
     second.keyboard.press("s")
     expect(second.get_by_role("heading", name="Review queue")).to_be_visible()

@@ -12,9 +12,10 @@ from webapp.custody.models import Entry
 from webapp.datasets import pool
 from webapp.datasets.models import Item
 from webapp.incidents import jobs
+from webapp.incidents.changes import Conflict
 from webapp.incidents.models import Case, Job
 from webapp.incidents.work import investigation
-from webapp.retraining import registry
+from webapp.retraining import promotion, registry
 from webapp.retraining.models import Comparison, Policy, State, Switch
 
 
@@ -96,6 +97,23 @@ def test_a_comparison_with_an_earlier_incumbent_promotes_nothing(admin: Person, 
     first, second = passed(register(admin, "first", url)), passed(register(admin, "second", url))
     promote(admin, first)
     assert "first is in service now" in admin.send(f"/policies/{second.pk}/promote").json()["detail"]
+
+
+def test_a_pass_lapses_when_a_newer_version_is_frozen(admin: Person, case: Case, url: str) -> None:
+    policy = passed(register(admin, "first", url))
+    pool.put(fight("a"), case, admin.user)
+    admin.send("/datasets")
+    work()
+    assert "has been frozen since first passed" in admin.send(f"/policies/{policy.pk}/promote").json()["detail"]
+
+
+def test_a_retired_policy_never_reaches_service(admin: Person, url: str) -> None:
+    compared, loading = (passed(register(admin, name, url)) for name in ("compared", "loading"))
+    admin.delete(f"/api/policies/{compared.pk}")
+    with pytest.raises(Conflict, match="retired"):
+        promotion.promote(compared, None)
+    admin.send(f"/policies/{loading.pk}/promote")
+    assert admin.delete(f"/api/policies/{loading.pk}").status_code == 409
 
 
 def test_a_refusal_cannot_be_undone_by_asking_fewer_questions(admin: Person, url: str) -> None:

@@ -105,6 +105,8 @@ def _check(trajectory: Trajectory) -> None:
         for number, step in enumerate(path, start=1):
             if step.result.status != "failed" and (fault := fault_of(step, names)):
                 raise InputError(f"step {number}: {fault}")
+    if unknown := [event.media for event in trajectory.events if event.media not in names]:
+        raise InputError(f"events: there is no file named {unknown[0]!r}")
     if beyond := [number for number in trajectory.wrong_results if not 1 <= number <= len(trajectory.steps)]:
         raise InputError(f"wrong_results: there is no step {beyond[0]}")
     try:

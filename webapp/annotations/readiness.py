@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.records import Decision
-from tool_runtime.errors import InputError
+from training.datasets.replay import fault_of
 from webapp.annotations.desk import Desk
 from webapp.annotations.diff import diff
 from webapp.annotations.links import REMOVED
 from webapp.annotations.sheet import Line
-from webapp.incidents.by_hand.request import checked
 
 
 class Fault(NamedTuple):
@@ -50,21 +49,14 @@ def _fault_of(desk: Desk, line: Line, before: Sequence[Line]) -> str:
         return "is still running"
     if line.stale:
         return "is stale: accept, change or delete it"
-    if not _is_valid(desk, line):
+    call = Decision.model_validate(line, from_attributes=True)
+    if fault_of(call, desk.looks):
         return "is not a valid call: change or delete it"
-    if desk.episode(before).objection(Decision.model_validate(line, from_attributes=True)):
+    if desk.episode(before).objection(call):
         return "repeats an earlier call: change or delete it"
     if not line.thought or REMOVED in line.thought:
         return "needs its thought rewritten"
     return ""
-
-
-def _is_valid(desk: Desk, line: Line) -> bool:
-    try:
-        arguments = checked(line.tool, line.input)
-    except InputError:
-        return False
-    return all(name in desk.looks for name in arguments.media_names + arguments.query_names)
 
 
 def _alike(lines: Sequence[Line], other: Sequence[Line]) -> bool:

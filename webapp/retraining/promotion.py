@@ -61,7 +61,11 @@ def objection(policy: Policy) -> str | None:
             return "One of the two policies has changed since they were compared. Compare again."
     except InputError as error:
         return f"{error}."
-    return None if comparison.passed else f"The gate refused {policy}."
+    if not comparison.passed:
+        return f"The gate refused {policy}."
+    if (latest := versions.latest()) != comparison.version:
+        return f"{latest} of the dataset has been frozen since {policy} passed. Compare again."
+    return None
 
 
 def promote(policy: Policy, user: User | None, override: str | None = None) -> Switch:
@@ -69,6 +73,8 @@ def promote(policy: Policy, user: User | None, override: str | None = None) -> S
     with one_at_a_time():
         if policy == (incumbent := registry.in_service()):
             raise Conflict(f"{policy} is in service.")
+        if Policy.objects.filter(pk=policy.pk, retired=True).exists():  # perhaps while it was being compared
+            raise Conflict(f"{policy} has been retired.")
         if Switch.objects.filter(state__in=OPEN_STATES).exists():
             raise Conflict("Another policy is being put in service. Wait for it.")
         reason = (override or "").strip()
@@ -125,8 +131,7 @@ def change(policy: Policy, offered: bool | None, served_at: str | None) -> None:
         if served_at is not None and (address := served_at and registry.address_of(served_at)) != policy.served_at:
             if not registry.folder_of(policy) or policy in (registry.in_service(), registry.default()):
                 raise Conflict("Only a model's folder that is neither in service nor the default can be moved.")
-            if Switch.objects.filter(policy=policy, state__in=OPEN_STATES).exists():
-                raise Conflict(f"{policy} is being put in service.")
+            _refuse_while_switching_to(policy)
             policy.served_at = address
         policy.offered = policy.offered if offered is None else offered
         policy.save()
@@ -137,8 +142,14 @@ def retire(policy: Policy) -> None:
     with one_at_a_time():
         if policy.name in registry.BUILT_IN or policy in (registry.in_service(), registry.default()):
             raise Conflict(f"{policy} is built in or in service, and cannot be retired.")
+        _refuse_while_switching_to(policy)
         Policy.objects.filter(pk=policy.pk).update(retired=True, offered=False)
         _unload(policy)
+
+
+def _refuse_while_switching_to(policy: Policy) -> None:
+    if Switch.objects.filter(policy=policy, state__in=OPEN_STATES).exists():
+        raise Conflict(f"{policy} is being put in service.")
 
 
 def _unload(policy: Policy) -> None:
