@@ -32,6 +32,9 @@ class Comparison(BaseModel):
     questions: int
     whole: Measure
     verdict: Measure
+    """Shown, but no ground for refusal. A verdict waits for the checks of the product's own reading of a question, so
+    a policy that reads it better is `inconclusive` more often."""
+    missed_incidents: Measure
     early_stops: Measure
     tools: dict[str, Measure]
     """Whole, on the questions that need each tool."""
@@ -56,6 +59,7 @@ def compare(incumbent: Sequence[Outcome], candidate: Sequence[Outcome]) -> Compa
         questions=len(pairs),
         whole=_measure(pairs, lambda outcome: outcome.grade.whole),
         verdict=_measure(pairs, lambda outcome: outcome.grade.verdict),
+        missed_incidents=_measure(pairs, _misses_an_incident, fault=True),
         early_stops=_measure(pairs, lambda outcome: outcome.grade.stopped_early, fault=True),
         tools={
             tool: _measure([pair for pair in pairs if tool in pair[0].tools], lambda outcome: outcome.grade.whole)
@@ -67,7 +71,7 @@ def compare(incumbent: Sequence[Outcome], candidate: Sequence[Outcome]) -> Compa
     objections = list(_objections(comparison))
     approval = [
         f"Whole is {comparison.whole}.",
-        "No tool, nor early stopping, nor the verdict is significantly worse, and there is no new false clear.",
+        "No tool, nor early stopping, nor missed incidents are significantly worse, and there is no new false clear.",
     ]
     return comparison.model_copy(update={"passed": not objections, "reasons": objections or approval})
 
@@ -99,6 +103,10 @@ def _falsely_clear(outcome: Outcome) -> bool:
     return outcome.verdict == "clear" and outcome.truth in ("incident", "inconclusive")
 
 
+def _misses_an_incident(outcome: Outcome) -> bool:
+    return outcome.truth == "incident" and outcome.verdict != "incident"
+
+
 def _merits(outcome: Outcome) -> tuple[bool, ...]:
     return outcome.grade.whole, outcome.grade.verdict, not outcome.grade.stopped_early, not _falsely_clear(outcome)
 
@@ -109,8 +117,8 @@ def _objections(found: Comparison) -> Iterator[str]:
             f'It wrongly reports "clear" on {false_clears} of the {found.questions} questions, '
             "where the policy in service does not."
         )
-    if found.verdict.worse:
-        yield f"Its verdict is right significantly less often: {found.verdict}."
+    if found.missed_incidents.worse:
+        yield f"It misses an incident significantly more often: {found.missed_incidents}."
     if found.early_stops.worse:
         yield f"It stops early significantly more often: {found.early_stops}."
     if found.whole.interval[0] <= -MARGIN:

@@ -97,7 +97,7 @@ def test_a_much_better_candidate_passes_on_few_and_the_reverse_is_refused() -> N
     [
         (outcomes(300, wrong=range(5)), "questions that need detect_weapon"),
         (outcomes(300, early=range(20, 25)), "stops early"),
-        (outcomes(300, said=dict.fromkeys(range(5), "inconclusive")), "verdict"),
+        (outcomes(300, said=dict.fromkeys(range(5), "inconclusive")), "misses an incident"),
         (outcomes(300, said={7: "clear"}), 'wrongly reports "clear" on 1 '),
     ],
 )
@@ -106,6 +106,19 @@ def test_a_better_whole_does_not_excuse_a_regression(candidate: list[Outcome], r
     assert comparison.whole.interval[0] > 0 and not comparison.passed
     [only] = comparison.reasons
     assert reason in only
+
+
+def test_more_inconclusive_verdicts_on_calm_footage_are_shown_but_not_refused() -> None:
+    incumbent, candidate = (
+        [
+            outcome.model_copy(update={"truth": "clear", "verdict": said.get(number, "clear")})
+            for number, outcome in each
+        ]
+        for said in ({}, dict.fromkeys(range(30), "inconclusive"))
+        for each in [enumerate(outcomes(300, said=said))]
+    )
+    comparison = compare(incumbent, candidate)
+    assert comparison.verdict.worse and comparison.passed
 
 
 def test_a_false_clear_that_the_incumbent_shares_is_not_new() -> None:

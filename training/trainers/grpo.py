@@ -13,7 +13,8 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 from datasets import Dataset
 from peft import PeftModel
-from trl import GRPOConfig, GRPOTrainer
+from trl.trainer.grpo_config import GRPOConfig
+from trl.trainer.grpo_trainer import GRPOTrainer
 from trl.trainer.utils import pad, use_adapter
 
 from analysis.policies.chat import Chat, Tokens
@@ -29,7 +30,8 @@ from training.trainers.weights import Weights, merged
 class Trainer(GRPOTrainer):
     def __init__(self, model: Any, config: GRPOConfig, context: Context, chat: Chat, judge: Judge | None) -> None:
         # TRL's loader only paces the loop, and its reward function is never called.
-        rows = Dataset.from_dict({"prompt": [""] * context.recipe.grpo.steps * config.generation_batch_size})
+        stage = context.recipe.grpo
+        rows = Dataset.from_dict({"prompt": [""] * stage.steps * stage.steps_per_rollout * stage.batch * stage.group})
         super().__init__(model, lambda **_: [], config, rows, processing_class=chat.processor)
         self._context, self._chat, self._judge = context, chat, judge
         self._idle = Tokens([chat.end_id] * 2, [False] * 2, [])
@@ -86,7 +88,8 @@ class Trainer(GRPOTrainer):
         prompts = [rollout.tokens for rollout in rollouts]
         prompts += [self._idle] * (most - len(prompts))  # a sharded model needs every process to write
         images = [prompt.images for prompt in prompts] if any(prompt.images for prompt in prompts) else None
-        turns, _, _ = self._generate_single_turn([prompt.ids for prompt in prompts], images, 1)
+        generate: Any = self._generate_single_turn
+        turns, _, _ = generate([prompt.ids for prompt in prompts], images, 1)
         return [list(turn) for turn in turns[: len(rollouts)]]
 
     @torch.no_grad()
@@ -128,7 +131,7 @@ def run_grpo(context: Context, start: Weights, into: Path, judge: Judge | None) 
         vllm_max_model_length=stage.episode_tokens + stage.turn_tokens,
         vllm_importance_sampling_correction=False,
     )
-    model = _whole_model(start, chat, Path(config.output_dir)) if stage.all_parameters else None
+    model = _whole_model(start, chat, Path(str(config.output_dir))) if stage.all_parameters else None
     trainer = Trainer(model or start.with_lora(context.recipe.model), config, context, chat, judge)
     return train(trainer, context, "grpo", trainer.report, into)
 

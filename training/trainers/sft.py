@@ -8,7 +8,8 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from trl import SFTConfig, SFTTrainer
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
 from analysis.policies.chat import Chat, Tokens
 from training.mixture import Mixture
@@ -37,7 +38,7 @@ class _Collator:
 
 
 class Trainer(SFTTrainer):
-    loss_is_scaled_for_ga = True
+    loss_is_scaled_for_ga: Any = True
     """Or Qwen3-VL's would be divided by the number of micro-batches a second time."""
 
     def _get_num_items_in_batch(self, batch_samples: list[Batch], device: torch.device) -> torch.Tensor:

@@ -26,8 +26,8 @@ LAYERS = r"(?!.*visual).*\.(q|k|v|o|gate|up|down)_proj"
 
 def has_bf16() -> bool:
     if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def halve(folder: Path) -> None:
 @contextmanager
 def merged(model: Any) -> Iterator[None]:
     """Fold the adapter in while sampling, which halves the work. Subtracting it again would leave rounding errors."""
-    weights = [layer.get_base_layer().weight for layer in model.modules() if isinstance(layer, LoraLayer)]
+    weights: list[Any] = [layer.get_base_layer().weight for layer in model.modules() if isinstance(layer, LoraLayer)]
     originals = [weight.detach().clone() for weight in weights]
     model.merge_adapter()
     try:

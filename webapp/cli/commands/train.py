@@ -29,10 +29,10 @@ def train(
     from training.recipe import shipped_recipes
     from training.run import run
 
-    given = {
+    given: dict[str, object] = {
         "recipe": recipe if recipe in (None, *shipped_recipes()) else str(Path(str(recipe)).absolute()),
         "start_from": start_from if start_from in (None, "local") else str(Path(str(start_from)).resolve()),
-        "datasets": dataset and [{"folder": str(folder.resolve())} for folder in dataset],
+        "datasets": [{"folder": str(folder.resolve())} for folder in dataset] if dataset else None,
         "judge": judge,
         "seed": seed,
         "settings": setting and _settings(setting),
