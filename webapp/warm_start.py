@@ -4,11 +4,11 @@ import logging
 
 from celery import signals
 
-from analysis.policies.load import load_policy
 from tool_runtime.models.warm import warm_up
 from tool_runtime.search import queries
 from webapp import health
 from webapp.celery import app
+from webapp.retraining.serving import warm_in_service
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ def _warm(queue: str) -> None:
         warm_up(["embedder"])
     elif queue == "agent":
         warm_up()
-        load_policy(None).warm_up()
+        warm_in_service()
     elif queue == "search":
         queries.warm_up()
 

@@ -127,3 +127,13 @@ def test_exported_files_that_leak_are_refused(tmp_path: Path) -> None:
     (tmp_path / "test.jsonl").write_text(trajectory(2, sources=[source(1)]).model_dump_json())
     with pytest.raises(InputError, match="leaks"):
         read(tmp_path, "train")
+
+
+def test_several_processes_freeze_the_same_version_as_one(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    entries = [Entry((fight if number % 3 else trajectory)(number).model_dump_json()) for number in range(30)]
+    alone = freeze(entries, tmp_path / "1")
+    monkeypatch.setattr("training.datasets.freezing.BATCH", 4)
+    monkeypatch.setattr("training.datasets.freezing.ITEMS_A_PROCESS", 15)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    assert freeze(entries, tmp_path / "2") == alone
+    assert seal.verify(tmp_path / "2") == 30

@@ -11,6 +11,7 @@ from tests.training.reviewed import fight, trajectory
 from tests.webapp.people import Person, work
 from tool_runtime.home import home
 from training.trajectories import Trajectory
+from webapp.custody.models import Entry
 from webapp.custody.signals import case_deleting
 from webapp.datasets import pool
 from webapp.datasets.models import Item, Version
@@ -108,6 +109,12 @@ def test_a_version_that_was_changed_on_disk_fails_to_verify(admin: Person) -> No
     path = version.folder / "train.jsonl"
     path.write_text(path.read_text().replace("clear", "incident"))
     assert "line 1: it has been changed" in admin.send(f"/datasets/{version.pk}/verify").json()["detail"]
+
+
+def test_deleting_the_imported_items_is_logged(admin: Person) -> None:
+    send(admin, trajectory(1))
+    admin.delete("/api/datasets/pool/imported")
+    assert (Item.objects.count(), Entry.objects.filter(action="delete imported items").count()) == (0, 1)
 
 
 def test_an_empty_pool_is_not_frozen(admin: Person) -> None:

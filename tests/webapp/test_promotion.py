@@ -15,7 +15,7 @@ from webapp.incidents import jobs
 from webapp.incidents.changes import Conflict
 from webapp.incidents.models import Case, Job
 from webapp.incidents.work import investigation
-from webapp.retraining import promotion, registry
+from webapp.retraining import promotion, registry, serving
 from webapp.retraining.models import Comparison, Policy, State, Switch
 
 
@@ -145,6 +145,13 @@ def test_a_policy_that_cannot_load_is_not_put_in_service(admin: Person) -> None:
     promote(admin, policy)
     assert (registry.in_service().name, Switch.objects.get().state) == ("playbook", "failed")
     assert "did not answer" in admin.get("/policies/").text
+
+
+def test_a_promoted_policy_that_is_down_does_not_stop_a_worker(admin: Person, caplog: pytest.LogCaptureFixture) -> None:
+    with idle_model() as url:
+        promote(admin, passed(register(admin, "gone", url)))
+    serving.warm_in_service()
+    assert "gone, which is in service, could not be loaded" in caplog.text
 
 
 def test_a_resumed_run_keeps_its_policy_and_the_next_takes_the_new_one(

@@ -35,6 +35,13 @@ class Card(BaseModel):
     def edit_share(self) -> float | None:
         return self.edited / self.drafted if self.drafted else None
 
+    def add(self, other: "Card") -> None:
+        for name, counted in other:
+            if isinstance(counted, Counter):
+                getattr(self, name).update(counted)
+            elif name != "format":
+                setattr(self, name, getattr(self, name) + counted)
+
     def count(self, trajectory: Trajectory, line: Line) -> None:
         self.items += 1
         self.splits[line.split] += 1

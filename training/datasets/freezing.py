@@ -6,14 +6,20 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from tool_runtime.errors import InputError
 from training.datasets import seal
 from training.datasets.card import Card
 from training.datasets.lines import SPLITS, Split, line_of
+from training.datasets.parallel import mapped
 from training.datasets.splits import Splitter, key_of
 from training.trajectories import Trajectory
+
+BATCH = 100
+ITEMS_A_PROCESS = 5000
+"""Fewer would not pay for starting it."""
+MOST_PROCESSES = 4
 
 _SCRATCH = """
     PRAGMA journal_mode = OFF;
@@ -29,6 +35,20 @@ class Entry(NamedTuple):
     """A trajectory's JSON."""
     wish: Split | None = None
     """The side that it takes, unless something ties it to another."""
+
+
+class _Placed(NamedTuple):
+    body: str
+    side: Split
+    wording_in_training: bool
+
+
+class _Rendered(NamedTuple):
+    side: Split
+    text: bytes
+    listed: str
+    """Its row of the manifest."""
+    names: list[tuple[str, str]]
 
 
 def freeze(entries: Iterable[Entry], folder: Path, after: Path | None = None) -> tuple[str, Card]:
@@ -75,23 +95,44 @@ def _write(folder: Path, scratch: sqlite3.Connection, splitter: Splitter) -> Car
             stack.enter_context((folder / name).open("w", encoding="utf-8"))
             for name in (seal.MANIFEST, seal.OWNERS, seal.LEFT_OUT, seal.WITHDRAWN)
         )
-        for number, body in scratch.execute("SELECT number, json FROM body ORDER BY number"):
-            trajectory = Trajectory.model_validate_json(body)
-            if not (side := splitter.side_of(number)):
-                card.left_out += 1
-                left_out.write(
-                    seal.LeftOut(id=trajectory.id, sides=splitter.sides_touched(number)).model_dump_json() + "\n"
-                )
-                continue
-            line = line_of(trajectory, side, side != "train" and splitter.is_worded_as_in_training(number))
-            text = line.model_dump_json().encode() + b"\n"
-            files[side].write(text)
-            manifest.write(f"{seal.digest(text)} {side} {key_of('case', trajectory.case)}\n")
-            card.count(trajectory, line)
-            names = [("case", trajectory.case), *(("file", source.sha256) for source in trajectory.sources)]
-            scratch.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", names)
+        (count,) = scratch.execute("SELECT max(number) + 1 FROM body").fetchone()
+        processes = min((count or 0) // ITEMS_A_PROCESS, os.cpu_count() or 1, MOST_PROCESSES)
+        for part, rendered in mapped(_render, _batches(scratch, splitter, left_out, card), processes):
+            card.add(part)
+            for side, text, listed, names in rendered:
+                files[side].write(text)
+                manifest.write(listed)
+                scratch.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", names)
         owners.writelines(f"{key} {side}\n" for key, side in splitter.owners())
     distinct = dict(scratch.execute("SELECT kind, count(*) FROM seen GROUP BY kind").fetchall())
     card.cases, card.files = distinct.get("case", 0), distinct.get("file", 0)
     (folder / seal.CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
     return card
+
+
+def _batches(scratch: sqlite3.Connection, splitter: Splitter, left_out: TextIO, card: Card) -> Iterator[list[_Placed]]:
+    """Bridges are listed and counted on the way."""
+    rows = scratch.execute("SELECT number, json FROM body ORDER BY number")
+    while fetched := rows.fetchmany(BATCH):
+        batch = []
+        for number, body in fetched:
+            if side := splitter.side_of(number):
+                batch.append(_Placed(body, side, side != "train" and splitter.is_worded_as_in_training(number)))
+            else:
+                card.left_out += 1
+                bridge = seal.LeftOut(id=Trajectory.model_validate_json(body).id, sides=splitter.sides_touched(number))
+                left_out.write(bridge.model_dump_json() + "\n")
+        yield batch
+
+
+def _render(batch: list[_Placed]) -> tuple[Card, list[_Rendered]]:
+    card, rendered = Card(), []
+    for body, side, wording_in_training in batch:
+        trajectory = Trajectory.model_validate_json(body)
+        line = line_of(trajectory, side, wording_in_training)
+        card.count(trajectory, line)
+        text = line.model_dump_json().encode() + b"\n"
+        listed = f"{seal.digest(text)} {side} {key_of('case', trajectory.case)}\n"
+        names = [("case", trajectory.case), *(("file", source.sha256) for source in trajectory.sources)]
+        rendered.append(_Rendered(side, text, listed, names))
+    return card, rendered

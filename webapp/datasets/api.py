@@ -10,6 +10,7 @@ from training.datasets import seal
 from training.datasets.card import Card
 from training.datasets.lines import Split
 from webapp.accounts.access import UserRequest
+from webapp.custody import log
 from webapp.datasets import pool, versions
 from webapp.datasets.access import ADMINS
 from webapp.datasets.models import Item, Version
@@ -68,7 +69,8 @@ def import_lines(request: UserRequest) -> Status[pool.ImportReport]:
 @router.delete("/datasets/pool/imported", response={204: None})
 def remove_imported(request: UserRequest) -> Status[None]:
     """Take every imported item out of the pool. Versions that hold them keep them."""
-    Item.objects.filter(imported=True).delete()
+    removed, _ = Item.objects.filter(imported=True).delete()
+    log.record(request.user, "delete imported items", None, items=removed)
     return Status(204, None)
 
 

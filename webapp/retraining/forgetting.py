@@ -31,7 +31,9 @@ def on_items_withdrawn(version: Version, **_: object) -> None:
         lifecycle.take_back(comparison)
         if comparison.is_open:
             lifecycle.enqueue(comparison)
-        elif result := comparison.result:
+            continue
+        shutil.rmtree(comparison.folder, ignore_errors=True)  # one that failed or was cancelled leaves its files
+        if result := comparison.result:
             result["differences"] = [each for each in result["differences"] if each["candidate"]["task"] not in gone]
             comparison.save()
     shutil.rmtree(outcomes_folder(version), ignore_errors=True)

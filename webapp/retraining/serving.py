@@ -1,11 +1,16 @@
 """Load registered policies. Only workers import this."""
 
+import logging
+
 from analysis.policies.base import Policy as Loaded
 from analysis.policies.base import PolicyError
 from training.contest import Entrant
+from webapp.incidents import jobs
 from webapp.incidents.models import Run
 from webapp.retraining import registry
 from webapp.retraining.models import Pin, Policy
+
+logger = logging.getLogger(__name__)
 
 
 def entrant_of(policy: Policy) -> Entrant:
@@ -17,6 +22,20 @@ def entrant_of(policy: Policy) -> Entrant:
 
 def load_in_service() -> Loaded:
     return entrant_of(registry.in_service()).load()
+
+
+def warm_in_service() -> None:
+    """A promoted policy that cannot load does not stop the site, whose pages are needed to roll it back."""
+    policy = registry.in_service()
+    is_default = policy == registry.default()
+    try:
+        entrant = entrant_of(policy)
+        jobs.release_connection()
+        entrant.load().warm_up()
+    except Exception:
+        if is_default:
+            raise
+        logger.exception("%s, which is in service, could not be loaded", policy)
 
 
 def pinned(run: Run) -> Policy:

@@ -3,6 +3,7 @@ from uuid import UUID
 from ninja import Router, Status
 
 from webapp.accounts.access import UserRequest
+from webapp.custody import log
 from webapp.incidents import runs
 from webapp.incidents.access import case_for, run_for
 from webapp.incidents.api.schemas import RunIn, RunOut
@@ -24,7 +25,9 @@ def ask(request: UserRequest, case_id: UUID, body: RunIn) -> Status[Run]:
 @router.get("/runs/{uuid:run_id}", response=RunOut, exclude_none=True)
 def get_run(request: UserRequest, run_id: UUID) -> Run:
     """Poll until `state` is `done`, `failed` or `cancelled`. Only `done` has a verdict."""
-    return run_for(request.user, run_id)
+    run = run_for(request.user, run_id)
+    log.record_case_view(request.user, run.case)
+    return run
 
 
 @router.post("/runs/{uuid:run_id}/cancel", response=RunOut, exclude_none=True)
