@@ -9,6 +9,7 @@ from analysis.records import Step
 from analysis.request import Check, Looks
 from tool_runtime.spans import Span, subtract
 from tool_runtime.tools.base import Arguments
+from tool_runtime.vision.phrases import phrases_in
 
 SLIVER_S = 0.1
 """What rounding a time can leave over."""
@@ -80,6 +81,9 @@ def _seeks_the_same(made: Check, wanted: Check) -> bool:
         return True
     if made.arguments.keys() != wanted.arguments.keys():
         return False
+    if wanted.tool == "detect_weapon":  # it looks for each phrase, and "axe bat" is neither an axe nor a bat
+        sought = [_gist(phrase) for phrase in phrases_in(made.arguments.get("text"))]
+        return all(_gist(phrase) in sought for phrase in phrases_in(wanted.arguments.get("text")))
     return all(
         value == made.arguments[key] or (key == "text" and _gist(value) == _gist(made.arguments[key]))
         for key, value in wanted.arguments.items()

@@ -61,6 +61,12 @@ def test_a_search_for_a_knife_does_not_clear_weapons() -> None:
     assert run.verdict == "inconclusive"
 
 
+@pytest.mark.parametrize(("text", "verdict"), [("axe bat", "inconclusive"), ("bats or an axe", "clear")])
+def test_each_named_weapon_must_be_searched_for_on_its_own(text: str, verdict: str) -> None:
+    request = Request((Check("detect_weapon", "yard.mp4", arguments={"text": "axe, bat"}),))
+    assert World().run(request, Scripted([call("detect_weapon", text=text)])).verdict == verdict
+
+
 @pytest.mark.parametrize("status", ["failed", "inconclusive"])
 def test_a_check_that_did_not_settle_is_listed_with_its_cause(status: str) -> None:
     run = World(overrides={"detect_fire_smoke": {"status": status, "summary": "Too blurred."}}).run(FIRE)

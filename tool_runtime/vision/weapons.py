@@ -99,7 +99,7 @@ def _in_turns(seen: Mapping[float, list[Person]]) -> dict[float, list[Person]]:
 
 def _confirmed(footage: Footage, look: Look, weapons: Sequence[str], caution: float) -> Look:
     margin = look.margin - caution
-    if margin >= FOUND_MARGIN:
+    if calibrated(margin, FOUND_MARGIN, MARGIN_WIDTH) >= UNSURE_SCORE:
         nearby_s = set(footage.snap([max(look.at_s - NEARBY_S, 0), look.at_s + NEARBY_S])) - {look.at_s}
         second = max(
             (other.margin for other in _looks(footage, people_at(footage, nearby_s), weapons)), default=look.margin
