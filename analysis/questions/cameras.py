@@ -98,7 +98,7 @@ def lift_file_names(text: str, looks: Looks, marks: Marks) -> str:
         numbered_picture = looks[file].probe.kind == "picture" and re.fullmatch(r"\w+ \d+", _stem(file))
         if re.search(r"\w_\w", stem := fold(_stem(file))) or numbered_picture:
             spellings.setdefault(stem, []).append(file)
-    typed_names = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    typed_names = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)"
     exact = re.compile(rf"(?:[\w.~-]*/)*{EDGE}(?<![_-])({typed_names}){EDGE}(?!_|\.[a-z]\w\w\b)")
     text = rewrite(exact, text, lambda match, typed: mention(typed, spellings[match[1]]))
     return rewrite(

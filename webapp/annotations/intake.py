@@ -20,7 +20,6 @@ from webapp.incidents.models import Case, File, Run
 
 MOST_QUESTIONS = 200
 MOST_PREPARING = 1000
-MOST_EARLIER_RUNS = 10
 
 
 def readable_files(run: Run) -> list[File]:
@@ -38,11 +37,8 @@ def of_run(run: Run, reason: Item.Reason) -> Item:
         item.save(update_fields=["reason", "withdrawn"])
         item.copies.update(withdrawn=False)
         return item
-    earlier, before = list[records.Run](), run.follows
-    while before and len(earlier) < MOST_EARLIER_RUNS:
-        earlier, before = [before.record(), *earlier], before.follows
     item = _create(run.case_id, run.question, readable_files(run), reason, run=run)
-    item.earlier = [record.model_dump(mode="json", exclude_none=True) for record in earlier]
+    item.earlier = [record.model_dump(mode="json", exclude_none=True) for record in run.earlier_records()]
     lay_out(item, run.step_records())
     call_worker(item)
     return item

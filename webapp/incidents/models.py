@@ -144,6 +144,7 @@ class Run(models.Model):
         CANCELLED = "cancelled"
 
     OPEN_STATES = (State.WAITING, State.QUEUED, State.RUNNING)
+    MOST_EARLIER = 10
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     case = models.ForeignKey(Case, models.CASCADE, related_name="runs")
@@ -203,6 +204,14 @@ class Run(models.Model):
             return list(self.findings)
         results = self.steps.values_list("result", flat=True)
         return [finding for result in results for finding in result["findings"] if finding.get("hazard")]
+
+    def earlier_records(self) -> list[records.Run]:
+        """The runs that this one follows up, oldest first."""
+        chain, run = list[records.Run](), self
+        while run.follows and len(chain) < self.MOST_EARLIER:
+            run = run.follows
+            chain.insert(0, run.record())
+        return chain
 
     def record(self) -> records.Run:
         """Only a run that is done has one."""

@@ -9,8 +9,6 @@ from webapp.incidents import jobs, runs
 from webapp.incidents.models import Job, Run
 from webapp.retraining import serving
 
-MOST_EARLIER_RUNS = 10
-
 
 def run_agent(job: Job) -> None:
     with jobs.committing(job):
@@ -21,7 +19,7 @@ def run_agent(job: Job) -> None:
         run.save()
     files = list(run.files.all())
     library = {file.name: file.media for file in files}
-    done, earlier, clocks = run.step_records(), _earlier(run), for_agent(files)
+    done, earlier, clocks = run.step_records(), run.earlier_records(), for_agent(files)
     jobs.release_connection()
     for event in investigate(run.question, library, policy, done=done, earlier=earlier, clocks=clocks):
         with jobs.committing(job):
@@ -63,12 +61,3 @@ def _owning_up(report: records.Run, left_out: list[Unexamined]) -> records.Run:
             "not_examined": [*left_out, *report.not_examined],
         }
     )
-
-
-def _earlier(run: Run) -> list[records.Run]:
-    """Oldest first."""
-    chain: list[records.Run] = []
-    while run.follows and len(chain) < MOST_EARLIER_RUNS:
-        run = run.follows
-        chain.insert(0, run.record())
-    return chain
