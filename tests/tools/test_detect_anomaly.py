@@ -58,7 +58,8 @@ def test_a_calm_street_is_clear_and_raises_no_hint(calm: Path) -> None:
 def test_a_finding_has_a_reason(tmp_path: Path) -> None:
     (finding,) = detect(fire_clip(tmp_path / "bus.mp4", 2, fire_from_s=0)).findings
     assert (finding.label, finding.hazard) == ("fire", "anomaly")
-    assert "burning vehicle" in (finding.reason or "")
+    signs = [sign for rule in shipped_rules() if rule.kind == "fire" for sign in rule.signs]
+    assert any(f"resembles {sign}" in (finding.reason or "") for sign in signs)
 
 
 def test_the_place_from_an_earlier_step_shapes_the_plan(calm: Path) -> None:
