@@ -7,17 +7,11 @@ import json
 import os
 import resource
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-import django
-
-from tests.site import is_site_setting
+from benchmarks.database import scratch_home
 from tests.training.reviewed import fight, source, trajectory
-from webapp.launcher.postgres import PrivatePostgres
-from webapp.launcher.redis import PrivateRedis
-from webapp.launcher.supervisor import Supervisor
 
 ITEMS_A_CASE = 5
 
@@ -71,18 +65,7 @@ def measure(home: Path, count: int) -> None:
 
 
 def main(count: int) -> None:
-    for name in list(filter(is_site_setting, os.environ)):
-        del os.environ[name]
-    with tempfile.TemporaryDirectory(prefix="vto-bench-") as scratch, Supervisor(home := Path(scratch)) as supervisor:
-        postgres, redis = PrivatePostgres(home), PrivateRedis()
-        postgres.start(supervisor)
-        redis.start(supervisor)
-        os.environ.update(VTO_HOME=scratch, DATABASE_URL=postgres.url, REDIS_URL=redis.url)
-        os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
-        django.setup()
-        from django.core.management import call_command
-
-        call_command("migrate", verbosity=0)
+    with scratch_home() as home:
         for size in (count // 4, count):
             measure(home, size)
 

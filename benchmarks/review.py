@@ -6,20 +6,14 @@ The baseline is the same request with 200 items. Requests go through all of Djan
 import os
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
-import django
 import psutil
 
-from tests.site import is_site_setting
+from benchmarks.database import scratch_home
 from tests.training.reviewed import fight
-from webapp.launcher.postgres import PrivatePostgres
-from webapp.launcher.redis import PrivateRedis
-from webapp.launcher.supervisor import Supervisor
 
 BASELINE_ITEMS = 200
 REPEATS = 9
@@ -121,18 +115,7 @@ def measure(count: int) -> None:
 
 
 def main(count: int) -> None:
-    for name in list(filter(is_site_setting, os.environ)):
-        del os.environ[name]
-    with tempfile.TemporaryDirectory(prefix="vto-bench-") as scratch, Supervisor(home := Path(scratch)) as supervisor:
-        postgres, redis = PrivatePostgres(home), PrivateRedis()
-        postgres.start(supervisor)
-        redis.start(supervisor)
-        os.environ.update(VTO_HOME=scratch, DATABASE_URL=postgres.url, REDIS_URL=redis.url)
-        os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
-        django.setup()
-        from django.core.management import call_command
-
-        call_command("migrate", verbosity=0)
+    with scratch_home():
         measure(count)
 
 

@@ -16,6 +16,7 @@ import torch
 from safetensors.torch import load_file
 
 from analysis.policies.card import Card
+from analysis.policies.folder import ADAPTER_WEIGHTS
 from analysis.turns import render_answer, render_call
 from tests import footage
 from tests.analysis.test_served import endpoint  # noqa: F401
@@ -38,7 +39,7 @@ from training.trainers import grpo, sft, stages
 from training.trainers.batches import batch_of, own_logits
 from training.trainers.sft import demonstration
 from training.trainers.stages import prepare, run_job
-from training.trainers.weights import ADAPTER, Weights
+from training.trainers.weights import Weights
 from training.trajectories import Source
 
 TASKS = list(sandbox.tasks("validation", 24))
@@ -200,7 +201,7 @@ def test_a_stopped_job_resumes_to_the_same_weights(llama, tmp_path, monkeypatch)
     for _ in range(3):
         assert not broken.policy_folder.exists()
         run_job(broken)
-    expected, resumed = (load_file(job.policy_folder / ADAPTER) for job in (whole, broken))
+    expected, resumed = (load_file(job.policy_folder / ADAPTER_WEIGHTS) for job in (whole, broken))
     assert all(torch.allclose(resumed[name], expected[name], atol=1e-3) for name in expected)
     unbroken_kl, resumed_kl = (read_progress(job.progress_file)[-1].values["kl"] for job in (whole, broken))
     assert resumed_kl == pytest.approx(unbroken_kl, rel=0.01)

@@ -13,6 +13,7 @@ from transformers import set_seed
 from transformers.utils import logging
 
 from analysis.policies.card import FILE, Card
+from analysis.policies.folder import ADAPTER_WEIGHTS
 from tool_runtime.errors import InputError, ModelError
 from training import sandbox
 from training.faults import leaving_fault
@@ -24,7 +25,7 @@ from training.recipe import Recipe
 from training.trainers.grpo import run_grpo
 from training.trainers.sft import run_sft
 from training.trainers.stage import Context
-from training.trainers.weights import ADAPTER, Weights, halve
+from training.trainers.weights import Weights, halve
 
 QUALIFYING_TASKS = 60
 
@@ -81,7 +82,7 @@ def run_stages(context: Context, weights: Weights, judge: Judge | None) -> None:
 
 
 def _card(context: Context, start: Weights, folder: Path, judge: Judge | None) -> Card:
-    is_adapter = (folder / ADAPTER).exists()
+    is_adapter = (folder / ADAPTER_WEIGHTS).exists()
     return Card(
         name=context.job.name,
         base=start.base if is_adapter else None,

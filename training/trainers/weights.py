@@ -16,10 +16,10 @@ from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
 from analysis.policies.card import Card
 from analysis.policies.chat import Chat
+from analysis.policies.folder import ADAPTER_WEIGHTS
 from tool_runtime.errors import InputError
 from training.recipe import Model
 
-ADAPTER = "adapter_model.safetensors"
 LAYERS = r"(?!.*visual).*\.(q|k|v|o|gate|up|down)_proj"
 """Every linear layer of the language model. A vision tower stays as it is."""
 
@@ -53,7 +53,7 @@ class Weights:
     @classmethod
     def of_policy(cls, folder: Path) -> Self:
         card = Card.read(folder)
-        if not (folder / (ADAPTER if card.base else "config.json")).is_file():
+        if not (folder / (ADAPTER_WEIGHTS if card.base else "config.json")).is_file():
             raise InputError(f"{folder}: this is not a policy's folder")
         adapter = folder if card.base else None
         return cls(card.base or str(folder.resolve()), card.revision, adapter, card.brief, card.pictures)
@@ -93,13 +93,13 @@ def _unloadable(model: str | Path, error: Exception) -> InputError:
 
 def halve(folder: Path) -> None:
     """Store an adapter in float16. bfloat16 would round away most of what a short GRPO stage learnt."""
-    tensors = {name: tensor.half() for name, tensor in load_file(folder / ADAPTER).items()}
-    save_file(tensors, folder / ADAPTER, metadata={"format": "pt"})
+    tensors = {name: tensor.half() for name, tensor in load_file(folder / ADAPTER_WEIGHTS).items()}
+    save_file(tensors, folder / ADAPTER_WEIGHTS, metadata={"format": "pt"})
 
 
 @contextmanager
 def merged(model: Any) -> Iterator[None]:
-    """Fold the adapter in while sampling, which halves the work. Subtracting it again would leave rounding errors."""
+    """Fold the adapter in while sampling, to spare its layers. Subtracting it again would leave rounding errors."""
     weights: list[Any] = [layer.get_base_layer().weight for layer in model.modules() if isinstance(layer, LoraLayer)]
     originals = [weight.detach().clone() for weight in weights]
     model.merge_adapter()

@@ -42,7 +42,7 @@ def in_service() -> Policy:
 
 
 def listed() -> QuerySet[Policy]:
-    present = [built_in("playbook"), default(), in_service(), *([built_in("local")] if SHIPPED.is_dir() else [])]
+    present = [built_in("playbook"), default(), in_service(), built_in("local")]
     added = Q(kind__in=[Policy.Kind.ENDPOINT, Policy.Kind.FOLDER, Policy.Kind.TRAINED], retired=False)
     return Policy.objects.filter(added | Q(pk__in=[policy.pk for policy in present]))
 
