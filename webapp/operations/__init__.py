@@ -1,0 +1,1 @@
+"""What an admin needs to keep a site running."""

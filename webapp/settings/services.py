@@ -1,0 +1,43 @@
+"""Postgres and Redis, and the channel layer and task queues on them."""
+
+import os
+
+import dj_database_url
+
+REDIS_URL = os.environ.get("REDIS_URL", "redis://127.0.0.1:6379/0")
+
+DATABASES = {"default": dj_database_url.config(default="postgres:///vto", conn_health_checks=True)}
+# A worker may have more threads than this, since none keeps a connection while it computes.
+DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        # With redis-py's default timeout, a socket is dropped as soon as it has been idle for five seconds.
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": None, "socket_connect_timeout": 5}]},
+    }
+}
+
+CELERY_BROKER_URL = REDIS_URL
+CELERY_IMPORTS = [
+    "webapp.incidents.tasks",
+    "webapp.annotations.tasks",
+    "webapp.retraining.tasks",
+    "webapp.watching.tasks",
+    "webapp.custody.tasks",
+    "webapp.warm_start",
+]
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "ingest"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BEAT_SCHEDULE = {
+    "recover": {"task": "webapp.incidents.tasks.recover", "schedule": 10, "options": {"expires": 600}},
+    "sweep": {"task": "webapp.incidents.tasks.sweep", "schedule": 3600, "options": {"expires": 3600}},
+    "annotations": {"task": "webapp.annotations.tasks.tick", "schedule": 30, "options": {"expires": 30}},
+    "retraining": {"task": "webapp.retraining.tasks.tick", "schedule": 10, "options": {"expires": 60}},
+    "watching": {"task": "webapp.watching.tasks.tick", "schedule": 10, "options": {"expires": 60}},
+    "custody": {"task": "webapp.custody.tasks.tick", "schedule": 3600, "options": {"expires": 3600}},
+}
