@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from uuid import UUID
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
@@ -17,8 +18,8 @@ from webapp.celery import app
 from webapp.incidents.changes import changing
 from webapp.incidents.models import File, Job, Run
 
-LEASE = timedelta(seconds=30)
-HEARTBEAT_S = 5.0
+LEASE = timedelta(seconds=settings.LEASE_S)
+HEARTBEAT_S = settings.LEASE_S / 6
 MOST_WORKERS_PER_FILE = 32
 QUEUES = {Job.Kind.INVESTIGATE: "agent", Job.Kind.CALL: "agent", Job.Kind.TRANSCODE: "proxy"}
 

@@ -19,6 +19,9 @@ CHANNEL_LAYERS = {
     }
 }
 
+LEASE_S = float(os.environ.get("VTO_LEASE_S") or 30)
+"""How soon a dead worker's job is taken over. Heartbeats, and the search for work that was missed, keep step."""
+
 CELERY_BROKER_URL = REDIS_URL
 CELERY_IMPORTS = [
     "webapp.incidents.tasks",
@@ -34,7 +37,7 @@ CELERY_TASK_DEFAULT_QUEUE = "ingest"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULE = {
-    "recover": {"task": "webapp.incidents.tasks.recover", "schedule": 10, "options": {"expires": 600}},
+    "recover": {"task": "webapp.incidents.tasks.recover", "schedule": LEASE_S / 3, "options": {"expires": 600}},
     "sweep": {"task": "webapp.incidents.tasks.sweep", "schedule": 3600, "options": {"expires": 3600}},
     "annotations": {"task": "webapp.annotations.tasks.tick", "schedule": 30, "options": {"expires": 30}},
     "retraining": {"task": "webapp.retraining.tasks.tick", "schedule": 10, "options": {"expires": 60}},
