@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tool_runtime.cores import side_by_side
 from tool_runtime.models.base import Model, Picture, Resident, Vectors, resized, unit
 from tool_runtime.models.runtime import Graph
 from tool_runtime.models.sources import Pin
@@ -26,10 +27,7 @@ class ActionEncoder(Model):
 
     def embed_clips(self, clips: Sequence[Sequence[Picture]]) -> Vectors:
         """A clip may have any number of frames: as many as the model takes are picked from it evenly."""
-        examples = []
-        for clip in clips:
-            picks = np.linspace(0, len(clip) - 1, self._frames).round().astype(int)
-            examples.append((np.stack([resized(clip[pick], self._input_px, self._input_px) for pick in picks]),))
+        examples = side_by_side(lambda clip: (self._stacked(clip),), clips)
         return unit(self._clip_tower().run(examples) if examples else [], self.width)
 
     def embed_texts(self, texts: Sequence[str]) -> Vectors:
@@ -37,6 +35,10 @@ class ActionEncoder(Model):
 
     def warm_up(self) -> None:
         self.embed_clips([[np.zeros((self._input_px, self._input_px, 3), np.uint8)]])
+
+    def _stacked(self, clip: Sequence[Picture]) -> Picture:
+        picks = np.linspace(0, len(clip) - 1, self._frames).round().astype(int)
+        return np.stack([resized(clip[pick], self._input_px, self._input_px) for pick in picks])
 
     def _embed_new_texts(self, texts: list[str]) -> Vectors:
         from tokenizers import Tokenizer

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from tool_runtime.cores import side_by_side
 from tool_runtime.models.base import Model, Picture, Resident, resized
 from tool_runtime.models.runtime import Graph, Network
 from tool_runtime.models.sources import Pin
@@ -36,7 +37,7 @@ class Appearance(Model):
 
 
 def _patches(network: Network, crops: Sequence[Picture], size_wh_px: tuple[int, int]) -> Patches:
-    outputs = network.run([(resized(crop, *size_wh_px, Image.Resampling.BICUBIC),) for crop in crops])
+    outputs = network.run(side_by_side(lambda crop: (resized(crop, *size_wh_px, Image.Resampling.BICUBIC),), crops))
     return np.array([grid for (grid,) in outputs], np.float32)
 
 

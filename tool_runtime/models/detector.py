@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tool_runtime.cores import side_by_side
 from tool_runtime.models.base import Model, Picture, Resident, resized
 from tool_runtime.models.detections import Detections
 from tool_runtime.models.runtime import Arrays, Graph
@@ -37,7 +38,7 @@ class Detector(Model):
         """Each picture's objects, down to a low score. A larger `long_side_px` finds smaller ones, and costs more."""
         if len(pictures) == 0:
             return []
-        scaled = [_scaled(picture, long_side_px) for picture in pictures]
+        scaled = side_by_side(lambda picture: _scaled(picture, long_side_px), pictures)
         outputs = self._network().run([(self._padded(picture),) for picture in scaled])
         return [self._read(*each) for each in zip(outputs, scaled, pictures, strict=True)]
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from safetensors import safe_open
 
+from tool_runtime.cores import side_by_side
 from tool_runtime.models.base import Model, Picture, Resident, Vectors, resized, unit
 from tool_runtime.models.lazy import Lazy
 from tool_runtime.models.runtime import Graph
@@ -38,7 +39,7 @@ class Embedder(Model):
         self._texts = TextCache(pin, self.width, self._embed_new_texts)
 
     def embed_pictures(self, pictures: Sequence[Picture]) -> Vectors:
-        squares = [(resized(picture, self.input_px, self.input_px, self._resample),) for picture in pictures]
+        squares = side_by_side(lambda each: (resized(each, self.input_px, self.input_px, self._resample),), pictures)
         return unit(self._picture_tower().run(squares) if squares else [], self.width)
 
     def embed_texts(self, texts: Sequence[str]) -> Vectors:
