@@ -7,12 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.ports import LOOPBACK, Port
+from webapp.operations.roles import ROLES
 
 VTO = Path(sys.executable).with_name("vto")
 PATIENCE_S = 900.0
@@ -33,7 +34,15 @@ def clean_environment() -> dict[str, str]:
 class Site:
     """`with Site() as site:` gives a site that is up and warm. A home that it made itself is removed afterwards."""
 
-    def __init__(self, home: Path | None = None, *, port: int = 0, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        home: Path | None = None,
+        *,
+        port: int = 0,
+        env: Mapping[str, str] | None = None,
+        only: Sequence[str] = ROLES,
+    ) -> None:
+        self.only = only
         self._scratch = Path(tempfile.mkdtemp(prefix="vto-site-"))
         self._terminal = self._scratch / "terminal.txt"
         self.home = home or self._scratch / "home"
@@ -67,7 +76,7 @@ class Site:
     def start(self) -> None:
         with self._terminal.open("wb") as terminal:
             self.process = subprocess.Popen(
-                [VTO, "serve", "--port", str(self.port)],
+                [VTO, "serve", "--port", str(self.port), "--only", ",".join(self.only)],
                 env=self.env,
                 stdin=subprocess.DEVNULL,
                 stdout=terminal,

@@ -1,28 +1,27 @@
 """Which of a site's processes are up. Each worker, and beat, keeps a short-lived key alive in Redis."""
 
+import os
 import threading
 import time
 from contextlib import suppress
-from functools import cache
 
 import psycopg
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, JsonResponse
-from redis import Redis, RedisError
+from redis import RedisError
 
-PROCESSES = ("ingest", "agent", "search", "proxy", "training", "beat")
+from tool_runtime.home import home
+from webapp.operations import presence
+from webapp.operations.roles import QUEUES
+
+PROCESSES = (*QUEUES, "beat")
 REPORT_EVERY_S = 3
-SILENT_AFTER_S = 15
-
-
-@cache
-def _redis() -> Redis:
-    return Redis.from_url(settings.REDIS_URL, decode_responses=True, socket_timeout=2, socket_connect_timeout=2)
 
 
 def report(process: str, state: str = "up") -> None:
-    _redis().set(f"vto:health:{process}", state, ex=SILENT_AFTER_S)
+    entry = presence.Process(machine=presence.machine(), home=str(home()), role=process, pid=os.getpid(), state=state)
+    presence.announce(settings.REDIS_URL, entry)
 
 
 def keep_reporting(process: str, state: str = "up") -> None:
@@ -37,10 +36,10 @@ def keep_reporting(process: str, state: str = "up") -> None:
 
 def process_states() -> dict[str, str]:
     try:
-        states = {process: str(_redis().get(f"vto:health:{process}") or "down") for process in PROCESSES}
+        up = {each.role for each in presence.processes(settings.REDIS_URL) if each.state == "up"}
     except RedisError:
         return dict.fromkeys(("redis", *PROCESSES), "down")
-    return {"redis": "up", **states}
+    return {"redis": "up", **{process: "up" if process in up else "down" for process in PROCESSES}}
 
 
 def _postgres_state() -> str:

@@ -14,8 +14,8 @@ import pytest
 from tests.site import VTO, Site
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.ports import Port
-from webapp.launcher.probes import web_fault
 from webapp.launcher.processes import is_alive
+from webapp.launcher.readiness import site_fault
 from webapp.launcher.site_home import published
 
 
@@ -41,7 +41,7 @@ def refusal(site: Site) -> str:
 def test_first_start_prints_the_address_and_a_link(site: Site) -> None:
     assert f"running at {site.url}\n" in site.output
     assert site.setup_link.startswith(f"{site.url}/")
-    assert web_fault(site.port) is None
+    assert site_fault(site.home) is None
 
 
 def test_no_secret_is_in_a_command_line_or_a_log(site: Site) -> None:
@@ -64,7 +64,7 @@ def test_second_copy_on_the_same_home_is_refused_and_harms_nothing(site: Site) -
     assert second.returncode == 1
     assert f"already running at {site.url}" in second.stderr
     assert published(site.home)["VTO_URL"] == site.url
-    assert web_fault(site.port) is None
+    assert site_fault(site.home) is None
 
 
 def test_busy_port_is_named_in_one_line() -> None:
@@ -102,7 +102,7 @@ def test_site_outlives_a_killed_child_and_a_killed_launcher_and_then_stops_clean
         for name in ("web", "postgres"):
             psutil.Process(pid_of(site, name)).kill()
             site.wait_until(lambda: f"`{name}` was ended by a signal" in site.output)  # noqa: B023
-            site.wait_until(lambda: web_fault(site.port) is None)
+            site.wait_until(lambda: site_fault(site.home) is None)
 
         orphans = family(site)
         site.process.kill()

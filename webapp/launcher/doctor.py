@@ -14,7 +14,7 @@ from webapp.launcher.errors import LaunchError
 from webapp.launcher.install import needed_programs
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.postgres import stored_password
-from webapp.launcher.probes import web_fault
+from webapp.launcher.readiness import site_fault
 from webapp.launcher.site_home import is_claimed, published, writable_home
 
 LOW_DISK_BYTES = 2 * 10**9
@@ -81,7 +81,7 @@ def _site(home: Path) -> Iterator[Check]:
             yield Check(True, "The site is not running. `vto serve` starts it.")
     elif not (settings := published(home)):
         yield Check(True, "The site is starting.")
-    elif fault := web_fault(int(settings["VTO_PORT"])):
+    elif fault := site_fault(home):
         yield Check(False, f"The site is not well ({fault}). Unless it is just starting, see {home / 'logs'}")
     else:
         yield Check(True, f"The site is running at {settings['VTO_URL']}")

@@ -32,15 +32,11 @@ def redis_fault(url: str) -> str | None:
     return None
 
 
-def unwell(port: int) -> dict[str, str]:
-    """The parts of a site that are not up, each with its state."""
+def web_answers(host: str, port: int) -> bool:
+    """Any answer will do, since `/healthz` speaks for other machines too."""
+    address = httpx.URL(scheme="http", host={"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host), port=port)
     try:
-        response = httpx.get(f"http://{LOOPBACK}:{port}/healthz", timeout=TIMEOUT_S, trust_env=False)
-        states = {} if response.is_success else response.json()["services"]
-    except (httpx.TransportError, ValueError, KeyError):
-        return {"web": "down"}
-    return {name: state for name, state in states.items() if state != "up"}
-
-
-def web_fault(port: int) -> str | None:
-    return ", ".join(f"{name}: {state}" for name, state in unwell(port).items()) or None
+        httpx.get(address.join("/healthz"), headers={"Host": LOOPBACK}, timeout=TIMEOUT_S, trust_env=False)
+    except httpx.TransportError:
+        return False
+    return True

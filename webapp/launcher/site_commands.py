@@ -2,11 +2,10 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from webapp.launcher.command import Command
-from webapp.launcher.ports import LOOPBACK
 
 AGENT_THREADS = 4
 PYTHON = (sys.executable, "-P", "-u")
@@ -30,12 +29,13 @@ class SiteCommands:
     def manage(self, name: str, *arguments: str) -> Command:
         return self._module(name, "django", name, *arguments)
 
-    def servers(self, port: int) -> list[Command]:
+    def servers(self, roles: Sequence[str], host: str, port: int) -> list[Command]:
         threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "search": 3, "proxy": 1, "training": 1}
-        return [self._web(port), *(self._worker(queue, count) for queue, count in threads.items()), self._beat()]
+        workers = [self._worker(queue, count) for queue, count in threads.items()]
+        return [command for command in (self._web(host, port), *workers, self._beat()) if command.name in roles]
 
-    def _web(self, port: int) -> Command:
-        options = [f"--host={LOOPBACK}", f"--port={port}", "--timeout-graceful-shutdown=3", "--no-server-header"]
+    def _web(self, host: str, port: int) -> Command:
+        options = [f"--host={host}", f"--port={port}", "--timeout-graceful-shutdown=3", "--no-server-header"]
         options += ["--no-access-log"]  # the paths of one-time links are secrets
         return self._module("web", "uvicorn", *options, "webapp.asgi:application")
 

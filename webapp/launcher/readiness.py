@@ -1,0 +1,33 @@
+"""Whether the roles that one `vto serve` runs are up, whatever other machines are doing."""
+
+from pathlib import Path
+
+from redis import RedisError
+
+from webapp.launcher.ledger import Ledger
+from webapp.launcher.probes import postgres_fault, web_answers
+from webapp.launcher.site_home import published
+from webapp.operations import presence
+from webapp.operations.roles import STANDING
+
+
+def unwell(home: Path) -> dict[str, str]:
+    """The parts that are not up, each with its state."""
+    if not (settings := published(home)):
+        return {"site": "not started"}
+    if postgres_fault(settings["DATABASE_URL"]):
+        return {"postgres": "down"}
+    try:
+        reports = {(each.machine, each.pid): each.state for each in presence.processes(settings["REDIS_URL"])}
+    except RedisError:
+        return {"redis": "down"}
+    pids = {record.name: record.pid for stage in Ledger(home).read() for record in stage if record.find()}
+    roles = [role for role in settings["VTO_ONLY"].split(",") if role in STANDING]
+    states = {role: reports.get((presence.machine(), pids.get(role, 0)), "down") for role in roles}
+    if "web" in roles:
+        states["web"] = "up" if web_answers(settings["VTO_HOST"], int(settings["VTO_PORT"])) else "down"
+    return {role: state for role, state in states.items() if state != "up"}
+
+
+def site_fault(home: Path) -> str | None:
+    return ", ".join(f"{name}: {state}" for name, state in unwell(home).items()) or None

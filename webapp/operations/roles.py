@@ -1,0 +1,17 @@
+"""The kinds of process that make up a site."""
+
+from collections.abc import Sequence
+
+from tool_runtime.errors import InputError
+
+QUEUES = ("ingest", "agent", "search", "proxy", "training")
+STANDING = ("web", *QUEUES, "beat")
+"""Those that always run. The watcher runs only while there is something to watch."""
+ROLES = (*STANDING, "watch")
+
+
+def roles_named(text: str) -> Sequence[str]:
+    names = [name for word in text.split(",") if (name := word.strip())]
+    if unknown := [name for name in names or [text] if name not in ROLES]:
+        raise InputError(f"There is no role called {unknown[0]!r}. The roles are {', '.join(ROLES)}.")
+    return [role for role in ROLES if role in names]
