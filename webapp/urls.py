@@ -16,4 +16,5 @@ urlpatterns = [
     path("", include("webapp.watching.urls")),
     path("", include("webapp.evidence.urls")),
     path("", include("webapp.custody.urls")),
+    path("", include("webapp.guard.urls")),
 ]

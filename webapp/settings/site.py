@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "webapp.evidence",
     "webapp.custody",
     "webapp.operations",
+    "webapp.guard",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -49,6 +50,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "webapp.guard.rate.RequestRate",
+    "webapp.guard.storable.StorableForms",
+    "webapp.guard.downloads.RecheckDownloads",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
