@@ -54,10 +54,13 @@ def test_every_page_is_linked_from_another() -> None:
 
 
 def test_every_setting_in_the_source_is_documented() -> None:
-    assert not settings_in(source_files()) - settings_in(MANUAL)
+    undocumented = sorted(settings_in(source_files()) - settings_in(MANUAL))
+
+    assert not undocumented
 
 
 def test_every_documented_setting_exists() -> None:
     others = [path for folder in ("scripts", "docker") for path in (ROOT / folder).glob("*") if path.is_file()]
+    unknown = sorted(settings_in(MANUAL) - settings_in([*source_files(), *others]))
 
-    assert not settings_in(MANUAL) - settings_in([*source_files(), *others])
+    assert not unknown
