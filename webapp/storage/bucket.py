@@ -32,20 +32,26 @@ CLIENT = Config(
 TRANSFER = TransferConfig(max_concurrency=4, multipart_threshold=32 * 2**20, multipart_chunksize=16 * 2**20)
 
 
+class _Storage(S3Storage):  # type: ignore[misc]
+    def get_default_settings(self) -> dict[str, object]:
+        """None come from Django's settings, since a restore and the launcher use the store before there is a site."""
+        given = "endpoint_url bucket_name location access_key secret_key region_name"
+        unused = "security_token session_profile cloudfront_key cloudfront_key_id default_acl gzip verify"
+        chosen = {"client_config": CLIENT, "transfer_config": TRANSFER, "object_parameters": {}}
+        on = dict.fromkeys(("file_overwrite", "use_ssl", "use_threads"), True)
+        return dict.fromkeys(f"{given} {unused}".split()) | chosen | on
+
+
 class Bucket:
     def __init__(self, address: Address) -> None:
         self._name, self._prefix = address.bucket, address.prefix
-        self._storage = S3Storage(
+        self._storage = _Storage(
             endpoint_url=address.endpoint,
             bucket_name=address.bucket,
             location=address.prefix,
             access_key=address.access_key,
             secret_key=address.secret_key,
-            security_token=None,
-            session_profile=None,
             region_name=address.region,
-            client_config=CLIENT,
-            transfer_config=TRANSFER,
         )
         # S3Storage opens a session for each thread, and the web process has a thread for each request. So all share
         # this client, which also lists with sizes and reads ranges.

@@ -5,7 +5,16 @@ from pathlib import Path
 from tool_runtime.home import home
 
 SITE_MARK = "site-id"
-DURABLE = ("originals", "exports", "datasets", "training", "live/held", "anomaly-rules.json", "models.lock.json", SITE_MARK)
+DURABLE = (
+    "originals",
+    "exports",
+    "datasets",
+    "training",
+    "live/held",
+    "anomaly-rules.json",
+    "models.lock.json",
+    SITE_MARK,
+)
 """With Postgres and the secrets, these are the whole site. All else can be made again."""
 SECRETS = ("secret_key", "signing_key.pem")
 """These lie in each machine's home, and never in a bucket."""

@@ -32,7 +32,9 @@ def _bucket(where: Address, folder: Path) -> Store:
     """Copies get dropped, so a home whose files are the only ones must never be taken for one of copies."""
     from webapp.storage.bucket import Bucket
 
-    if not (folder / NOTES).exists() and any((folder / name).exists() for name in ("originals", "datasets", "training")):
+    if not (folder / NOTES).exists() and any(
+        (folder / name).exists() for name in ("originals", "datasets", "training")
+    ):
         raise InputError(
             f"{folder} holds a site on local files. Unset VTO_S3_URL, or move the site: `vto backup` without it, "
             "then `vto restore` with it, into an empty home."
