@@ -9,7 +9,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from analysis.policies.base import PolicyError
 from analysis.wording import plain
-from tool_runtime.errors import InputError
+from tool_runtime.errors import InputError, Unavailable
 
 TIMEOUT = httpx.Timeout(300, connect=10)
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -35,6 +35,14 @@ class RefusedError(PolicyError):
 
 class NotFoundError(PolicyError):
     """The server has no such route or model."""
+
+
+class UnreachableError(PolicyError, Unavailable):
+    """The server is down, starting or too busy."""
+
+
+_ERRORS: dict[int, type[PolicyError]] = {400: RefusedError, 422: RefusedError, 404: NotFoundError}
+_ERRORS |= dict.fromkeys((429, 502, 503, 504), UnreachableError)
 
 
 def is_url(spec: str) -> bool:
@@ -88,9 +96,9 @@ class Endpoint:
         try:
             response = self._client.request(method, path, json=body)
         except httpx.HTTPError as error:
-            raise PolicyError(self._fault("did not answer", str(error) or type(error).__name__)) from None
+            raise UnreachableError(self._fault("did not answer", str(error) or type(error).__name__)) from None
         if not response.is_success:
-            kind = {400: RefusedError, 422: RefusedError, 404: NotFoundError}.get(response.status_code, PolicyError)
+            kind = _ERRORS.get(response.status_code, PolicyError)
             advice = f" (check {self._key_name})" if response.status_code in (401, 403) else ""
             raise kind(self._fault(f"answered {response.status_code}{advice}", response.text))
         return response

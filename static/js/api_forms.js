@@ -33,6 +33,7 @@ export function showOn(form, message) {
 
 async function refresh() {
   const response = await fetch(location.href);
+  if (response.status >= 500) return; // the next poll tries again
   if (!response.ok || response.redirected) return location.reload();
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   localise(fresh);

@@ -8,6 +8,7 @@ const MOST_CHUNK = 16 * 2 ** 20;
 const CHUNK_MS = 2000;
 const LONGEST_PAUSE_MS = 8000;
 const FAULTS_BEFORE_SAYING = 4;
+const OUT_OF_STEP = 409;
 const MOST_FILES = 500;
 const SAMPLE_BYTES = 65536;
 
@@ -41,7 +42,7 @@ export class Uploads {
   async #announce(file, folder) {
     try {
       const about = { name: file.name, folder, zone: ownZone(), size_bytes: file.size, fingerprint: await fingerprint(file) };
-      const { id } = await api("POST", `/cases/${this.caseId}/files`, about);
+      const { id } = await persisting(file, () => api("POST", `/cases/${this.caseId}/files`, about));
       if (this.sending.has(id)) return;
       this.sending.add(id);
       this.#line = this.#line
@@ -55,19 +56,12 @@ export class Uploads {
 
   async #send(file, id) {
     let upload = null;
-    for (let faults = 0; !upload || upload.state === "uploading"; ) {
-      try {
-        upload ??= await api("GET", `/files/${id}`);
-        if (upload.state === "uploading") upload = await this.#sendChunk(file, upload);
-        faults = 0;
-      } catch (error) {
-        if (!(error.status === 0 || error.status === 409 || error.status >= 500)) throw error;
-        if (faults === FAULTS_BEFORE_SAYING) showProblem(`${file.name}: ${error.message} The upload keeps trying.`);
-        upload = null;
-        this.#chunk = LEAST_CHUNK;
-        await new Promise((resolve) => setTimeout(resolve, Math.min(1000 * 2 ** faults++, LONGEST_PAUSE_MS)));
-      }
-    }
+    const advance = async (faults) => {
+      if (faults) [upload, this.#chunk] = [null, LEAST_CHUNK];
+      upload ??= await api("GET", `/files/${id}`);
+      if (upload.state === "uploading") upload = await this.#sendChunk(file, upload);
+    };
+    while (!upload || upload.state === "uploading") await persisting(file, advance, [OUT_OF_STEP]);
   }
 
   async #sendChunk(file, { id, received_bytes: offset }) {
@@ -77,6 +71,19 @@ export class Uploads {
     const factor = performance.now() - began < CHUNK_MS ? 2 : 0.5;
     this.#chunk = Math.min(Math.max(this.#chunk * factor, LEAST_CHUNK), MOST_CHUNK);
     return upload;
+  }
+}
+
+/** Tries again while the fault is the server's or the network's, or has one of the statuses in `passing`. */
+async function persisting(file, attempt, passing = []) {
+  for (let faults = 0; ; faults++) {
+    try {
+      return await attempt(faults);
+    } catch (error) {
+      if (!(error.status === 0 || error.status >= 500 || passing.includes(error.status))) throw error;
+      if (faults === FAULTS_BEFORE_SAYING) showProblem(`${file.name}: ${error.message} The upload keeps trying.`);
+      await new Promise((resolve) => setTimeout(resolve, Math.min(1000 * 2 ** faults, LONGEST_PAUSE_MS)));
+    }
   }
 }
 

@@ -12,7 +12,7 @@ from webapp.launcher.command import Command
 from webapp.launcher.errors import LaunchError, Stopped
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.processes import ProcessRecord, is_alive
-from webapp.launcher.supervisor import MAX_RESTARTS, Supervisor
+from webapp.launcher.supervisor import Supervisor
 
 
 def shell(name: str, script: str, folder: Path, grace_s: float = 60) -> Command:
@@ -51,14 +51,21 @@ def test_death_during_start_up_is_reported_with_the_last_words_of_this_run(tmp_p
             supervisor.wait_until(lambda: False, 60)
 
 
-def test_child_that_keeps_dying_is_restarted_and_then_given_up(tmp_path: Path) -> None:
+def test_child_that_keeps_dying_is_restarted_ever_more_slowly_while_the_others_run(tmp_path: Path) -> None:
     said: list[str] = []
+
+    def say(text: str) -> None:
+        said.append(text)
+        if "again in 2 s" in text:
+            raise Stopped
+
     with Supervisor(tmp_path) as supervisor:
-        supervisor.start(shell("agent", "echo run >> runs; exit 1", tmp_path))
-        with pytest.raises(LaunchError, match="keeps failing"):
-            supervisor.keep_running(said.append)
-    assert len(said) == MAX_RESTARTS
-    assert (tmp_path / "runs").read_text().count("run") == MAX_RESTARTS + 1
+        supervisor.start(shell("web", "sleep 600", tmp_path), shell("agent", "echo run | tee -a runs; false", tmp_path))
+        with pytest.raises(Stopped):
+            supervisor.keep_running(say)
+        assert supervisor.child("web").process.poll() is None
+    assert (tmp_path / "runs").read_text().count("run") == len(said) >= 4
+    assert said[-1].endswith("agent.log\n    run")
 
 
 def test_child_on_demand_runs_only_when_wanted_and_is_never_given_up(
@@ -68,7 +75,7 @@ def test_child_on_demand_runs_only_when_wanted_and_is_never_given_up(
     said: list[str] = []
 
     def is_wanted() -> bool:
-        if len(said) > MAX_RESTARTS + 1:
+        if len(said) > 4:
             raise Stopped
         return True
 

@@ -14,10 +14,11 @@ from redis import Redis
 
 from tests.webapp.people import Person, work
 from tool_runtime.errors import ModelError
-from webapp.incidents import jobs, tasks
+from webapp.incidents import jobs
 from webapp.incidents.models import Case, Job, Step
 from webapp.incidents.work import ingest
-from webapp.incidents.work.perform import MOST_ATTEMPTS, perform
+from webapp.incidents.work.perform import MOST_DEATHS, perform
+from webapp.incidents.work.worker import wake_for_missed
 
 
 class Killed(BaseException):
@@ -104,7 +105,7 @@ def test_heartbeat_keeps_the_lease(analyst: Person, case: Case, monkeypatch: pyt
 
 def test_file_that_keeps_killing_its_worker_is_set_aside(analyst: Person, case: Case, calm: bytes) -> None:
     file = analyst.upload(case, "calm.mp4", calm)
-    for _ in range(MOST_ATTEMPTS):
+    for _ in range(MOST_DEATHS):
         claimed("ingest")
         expire_leases()
     work()
@@ -146,5 +147,5 @@ def test_work_is_announced_again_after_redis_is_emptied(analyst: Person, case: C
     with Redis.from_url(redis_url) as broker:
         assert broker.llen("ingest") == 1
         broker.flushall()
-        tasks.recover()
+        wake_for_missed(["ingest", "agent"])
         assert broker.llen("ingest") == 1

@@ -138,7 +138,7 @@ def test_indexing_waits_for_a_question_and_can_be_stopped(analyst: Person, case:
     made = search(analyst, plate="AB12", case=case.pk)
     work("search")
     coverage = again(analyst, made)["coverage"]
-    assert (coverage["paused"], coverage["searched_s"], Job.objects.get(kind=indexing.JOB).attempts) == (True, 0, 0)
+    assert (coverage["paused"], coverage["searched_s"], Job.objects.get(kind=indexing.JOB).worker) == (True, 0, "")
     analyst.delete(f"/api/searches/{made['id']}/indexing")
     assert [each["why"] for each in again(analyst, made)["coverage"]["unsearched"]] == ["not indexed"]
 

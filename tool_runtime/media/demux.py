@@ -11,6 +11,7 @@ from av.container import InputContainer
 from av.format import Flags
 from av.video.stream import VideoStream
 
+from tool_runtime import pulse
 from tool_runtime.media.container import open_video
 from tool_runtime.media.source import Media
 
@@ -31,6 +32,7 @@ def packets_of(container: InputContainer, stream: VideoStream) -> Iterator["Pack
             for packet in container.demux(stream):
                 if packet.size:
                     errors = 0
+                    pulse.beat()
                     yield packet
         except av.FFmpegError:
             errors += 1

@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from tool_runtime import pulse
 from tool_runtime.cache import replacing
 from tool_runtime.media.decoder import decode_run
 from tool_runtime.media.demux import PacketReader
@@ -54,7 +55,7 @@ def make_proxy(media: Media, target: Path) -> None:
             _repackage(media, track, scratch)
         else:
             with ThreadPoolExecutor(1, initializer=_yield_to_analysis) as thread:
-                thread.submit(_transcode, media, track, scratch).result()
+                thread.submit(pulse.carried(_transcode), media, track, scratch).result()
         if track.header.sound_codec:
             add_sound(media, track, scratch)
 

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 import tool_runtime
 from tool_runtime.cache import cached_value
-from tool_runtime.errors import InputError, MediaError, ModelError
+from tool_runtime.errors import InputError, MediaError, ModelError, Unavailable, is_disk_full
 from tool_runtime.footage import Footage
 from tool_runtime.index.load import index_of
 from tool_runtime.index.plan import shortcuts
@@ -34,12 +34,17 @@ STRONGEST_FIRST: tuple[Status, ...] = ("found", "inconclusive", "not_found")
 
 
 def run_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Sequence[ToolResult] = ()) -> ToolResult:
-    """Never raises: whatever goes wrong becomes a `failed` result that names the cause."""
+    """What goes wrong becomes a `failed` result that names the cause, except a full disk or a lost store.
+
+    Those say nothing of the call, which can be made again once they have passed.
+    """
     try:
         return call_tool(name, given, library, earlier)
-    except (InputError, ModelError) as error:
-        return ToolResult(tool=name, status="failed", summary=str(error))
     except Exception as error:
+        if isinstance(error, Unavailable) or is_disk_full(error):
+            raise
+        if isinstance(error, InputError | ModelError):
+            return ToolResult(tool=name, status="failed", summary=str(error))
         logger.exception("%s failed", name)
         return ToolResult(tool=name, status="failed", summary=f"The tool broke: {type(error).__name__}: {error}")
 

@@ -59,7 +59,7 @@ def _start(search: Search) -> Search:
     with transaction.atomic():
         search.save()
         if search.query is None:
-            jobs.enqueue_for("casework.query", search.pk, indexing.QUEUE)
+            jobs.enqueue_for("casework.query", search.pk, indexing.QUEUE, asker=search.user_id)
     _log(search)
     return search
 

@@ -2,8 +2,6 @@
 
 from datetime import timedelta
 
-from django.db.models.functions import Now
-
 from tool_runtime.search import queries
 from tool_runtime.search.build import extend
 from webapp.casework import indexing
@@ -63,8 +61,7 @@ def index_a_slice(job: Job) -> None:
         pass
     except _Paused:
         if (following := indexing.next_wanted()) and following.kind != Kind.WORDS:  # frames never wait
-            # It is claimed again when this short lease runs out, and a pause is not one of its attempts.
-            Job.objects.filter(pk=job.pk, attempts=job.attempts).update(attempts=0, leased_until=Now() + PAUSE)
+            jobs.hand_back(job, PAUSE)
             return
     with jobs.finishing(job):
         indexing.carry_on()

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tool_runtime.errors import InputError, ModelError
+from tool_runtime.errors import InputError, ModelError, is_disk_full
 from webapp.cli import commands
 
 
@@ -21,3 +21,7 @@ def main() -> None:
     except (InputError, ModelError) as error:
         print(f"vto: {' '.join(str(error).splitlines())}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        sys.exit("vto: the disk is full")

@@ -44,9 +44,9 @@ def begin(case: Case, user: User, kind: Export.Kind, redacted: bool, remarks: st
             dossier=dossier.model_dump(mode="json"),
             plan=plan.model_dump(mode="json"),
         )
-        # Long work takes the one thread that no investigation or upload waits for.
+        # Long work takes a thread that no investigation or upload waits for.
         queue = "ingest" if kind == Export.Kind.PDF and not redacted else "proxy"
-        jobs.enqueue_for("evidence.export", export.pk, queue, case.pk)
+        jobs.enqueue_for("evidence.export", export.pk, queue, case.pk, asker=user.pk)
         action = "preview redaction" if kind == Export.Kind.PREVIEW else "export"
         log.record(user, action, case.pk, id=export.pk, format=kind, redacted=redacted, sharp=plan.subjects)
     return export

@@ -1,25 +1,26 @@
 """The Celery tasks."""
 
+from celery import signals
+
 from webapp.celery import app
-from webapp.incidents import jobs, runs, uploads
+from webapp.incidents import runs, uploads
 from webapp.incidents.changes import changing
 from webapp.incidents.models import Run
-from webapp.incidents.work.perform import perform
+from webapp.incidents.work.worker import Worker
+
+this_worker = Worker()
+signals.worker_ready.connect(lambda **_: this_worker.start_watching(list(app.amqp.queues.consume_from)), weak=False)
+signals.worker_shutting_down.connect(lambda **_: this_worker.leave(), weak=False)
 
 
 @app.task
 def work(queue: str) -> None:
-    """Do the queue's next job, then go to the back of the line for another."""
-    if job := jobs.claim(queue):
-        perform(job)
-        jobs.wake(queue)
+    this_worker.work(queue)
 
 
 @app.task
 def recover() -> None:
-    """Wake workers for jobs whose message was lost or whose lease ran out, and stop waiting for stalled uploads."""
-    for queue in set(jobs.unclaimed().values_list("queue", flat=True)):
-        jobs.wake(queue)
+    """Stop waiting for stalled uploads."""
     for case_id in set(Run.objects.filter(state=Run.State.WAITING).values_list("case", flat=True)):
         if runs.ready_to_start(case_id):
             with changing(case_id):

@@ -14,6 +14,8 @@ from webapp.launcher.processes import ProcessRecord
 MAX_LOG_BYTES = 20_000_000
 TAIL_BYTES = 4000
 TAIL_LINES = 8
+SHORT_LIFE_S = 10.0
+PAUSES_S = (0, 0, 0, 1, 2, 4, 8, 15)
 
 
 class Child:
@@ -21,16 +23,21 @@ class Child:
         self.command = command
         self.log = log
         self._stdout = stdout
-        self.restarts: list[float] = []
-        self._spawn()
+        self._short_lives = 0
+        self.restart_at: float | None = None
+        self.start()
 
-    def restart(self) -> None:
-        self.restarts.append(time.monotonic())
-        self._spawn()
+    def plan_restart(self) -> float:
+        """The pause, which grows while the child keeps dying soon after it starts."""
+        self._short_lives = self._short_lives + 1 if time.monotonic() - self._started_at < SHORT_LIFE_S else 0
+        pause_s = PAUSES_S[min(self._short_lives, len(PAUSES_S) - 1)]
+        self.restart_at = time.monotonic() + pause_s
+        return pause_s
 
-    def _spawn(self) -> None:
+    def start(self) -> None:
         self._log_start = _rotate(self.log) if self.log else 0
         self.process = self.command.spawn(self.log, self._stdout)
+        self._started_at, self.restart_at = time.monotonic(), None
         self.record = ProcessRecord(
             name=self.command.name,
             pid=self.process.pid,
@@ -46,7 +53,7 @@ class Child:
 
     def failure(self, what: str) -> LaunchError:
         """An error that ends with what this run of the child last wrote."""
-        if not self.log:
+        if not (self.log and self.log.exists()):
             return LaunchError(f"{what}.")
         with self.log.open("rb") as file:
             file.seek(max(self._log_start, file.seek(0, os.SEEK_END) - TAIL_BYTES))

@@ -4,18 +4,17 @@ import signal
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn, Self
 
 from webapp.launcher.child import Child
 from webapp.launcher.command import Command
-from webapp.launcher.errors import Stopped
+from webapp.launcher.errors import LaunchError, Stopped
 from webapp.launcher.ledger import Ledger, Stages
 from webapp.launcher.processes import POLL_S, kill_group
 
 WATCH_S = 0.25
-MAX_RESTARTS = 3
-RESTART_WINDOW_S = 300.0
 ON_DEMAND_PAUSE_S = 5.0
 
 
@@ -54,7 +53,7 @@ class Supervisor:
             self._add(command, self.logs / f"{command.name}.log")
 
     def on_demand(self, command: Command, is_wanted: Callable[[], bool]) -> None:
-        """Have `keep_running` start it whenever it is wanted. It ends by itself, and its deaths never stop the rest."""
+        """Have `keep_running` start it whenever it is wanted. It ends by itself."""
         self._on_demand[command.name] = command, is_wanted
 
     def run(self, command: Command) -> str:
@@ -80,25 +79,35 @@ class Supervisor:
         return False
 
     def keep_running(self, say: Callable[[str], None]) -> NoReturn:
-        """Restart children that die, until one keeps dying or a signal comes."""
+        """Restart children that die until a signal comes. None takes the rest with it, however often it dies."""
+        written = self._records()
         while True:
             for child in self._dead():
-                if child.command.name in self._on_demand:
-                    self._stages[-1].remove(child)
-                    self._ledger.write(self._records())
-                    if child.process.returncode:
-                        say(f"{child.ending()}; starting it again. Its log is {child.log}")
-                    continue
-                if sum(time.monotonic() - at < RESTART_WINDOW_S for at in child.restarts) >= MAX_RESTARTS:
-                    raise child.failure(f"{child.ending()} and keeps failing, so the site has stopped")
-                say(f"{child.ending()}; starting it again. Its log is {child.log}")
-                child.restart()
-                self._ledger.write(self._records())
-            self._meet_demand()
+                self._mourn(child, say)
+            with suppress(OSError, LaunchError):  # on a full disk, say; the next round tries again
+                self._restart_those_due()
+                self._meet_demand()
+                if written != (records := self._records()):
+                    self._ledger.write(records)
+                    written = records
             time.sleep(WATCH_S)
 
     def child(self, name: str) -> Child:
         return next(child for child in self._children() if child.command.name == name)
+
+    def _mourn(self, child: Child, say: Callable[[str], None]) -> None:
+        is_on_demand = child.command.name in self._on_demand
+        if is_on_demand:
+            self._stages[-1].remove(child)
+        if not is_on_demand and (pause_s := child.plan_restart()):
+            say(str(child.failure(f"{child.ending()} soon after it started; trying again in {pause_s:g} s")))
+        elif child.process.returncode or not is_on_demand:
+            say(f"{child.ending()}; starting it again. Its log is {child.log}")
+
+    def _restart_those_due(self) -> None:
+        for child in self._children():
+            if child.restart_at is not None and child.restart_at <= time.monotonic():
+                child.start()
 
     def _meet_demand(self) -> None:
         running = {child.command.name for child in self._children()}
@@ -127,7 +136,8 @@ class Supervisor:
             raise child.failure(child.ending())
 
     def _dead(self) -> list[Child]:
-        dead = [child for child in self._children() if child.process.poll() is not None]
+        """Those that have died since last asked."""
+        dead = [child for child in self._children() if child.restart_at is None and child.process.poll() is not None]
         for child in dead:
             kill_group(child.process.pid)
         self._heed_signals()

@@ -7,9 +7,12 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from django.db import DatabaseError
+import psutil
+from django.conf import settings
+from django.db import Error
 
 from analysis.wording import plain
+from tool_runtime import pulse
 from tool_runtime.errors import InputError
 from training.job import STOPPED
 from webapp.incidents import jobs
@@ -18,6 +21,8 @@ from webapp.launcher.processes import kill_group
 
 PYTHON = (sys.executable, "-P", "-u", "-m")
 LOOK_EVERY_S = 1.0
+SIGN_OF_LIFE_S = settings.HANG_LIMIT_S / 2000
+"""Of processor time. The timers of a process that hangs take less, and a busy machine still gives it more."""
 
 
 def run(job: Job, module: str, file: Path) -> None:
@@ -29,7 +34,11 @@ def run(job: Job, module: str, file: Path) -> None:
         log.open("ab") as output,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=output, start_new_session=True) as child,
     ):
+        used_s = 0.0
         while child.poll() is None and _holds_lease(job):
+            if abs((now_s := _processor_s(child.pid)) - used_s) >= SIGN_OF_LIFE_S:
+                used_s = now_s
+                pulse.beat()
             with suppress(subprocess.TimeoutExpired):
                 child.wait(LOOK_EVERY_S)
     kill_group(child.pid)
@@ -43,10 +52,19 @@ def run(job: Job, module: str, file: Path) -> None:
         raise InputError(plain(last)[:1000] if child.returncode == 2 else f"{plain(last)[:1000]} (see {log})")
 
 
+def _processor_s(pid: int) -> float:
+    """What its living descendants have used."""
+    total_s = 0.0
+    with suppress(psutil.Error):
+        for process in psutil.Process(pid).children(recursive=True):
+            total_s += sum(process.cpu_times()[:2])
+    return total_s
+
+
 def _holds_lease(job: Job) -> bool:
     try:
-        return Job.objects.filter(pk=job.pk, attempts=job.attempts).exists()
-    except DatabaseError:
+        return jobs.held(job).exists()
+    except Error:
         return True
     finally:
         jobs.release_connection()

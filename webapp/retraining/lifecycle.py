@@ -19,7 +19,10 @@ def enqueue(work: Work) -> None:
     """A switch goes to the worker that will run the policy."""
     work.state, work.error, work.finished_at = State.QUEUED, "", None
     work.save()
-    jobs.enqueue_for(_kind(work), work.pk, "agent" if isinstance(work, Switch) else "training")
+    if isinstance(work, Switch):
+        jobs.enqueue_for(_kind(work), work.pk, "agent")
+    else:
+        jobs.enqueue_for(_kind(work), work.pk, "training", asker=work.asked_by_id)
 
 
 def end(work: Work, state: State, error: str = "") -> None:

@@ -3,12 +3,18 @@
 import os
 
 import dj_database_url
+from psycopg_pool import ConnectionPool
 
 REDIS_URL = os.environ.get("REDIS_URL", "redis://127.0.0.1:6379/0")
 
-DATABASES = {"default": dj_database_url.config(default="postgres:///vto", conn_health_checks=True)}
-# A worker may have more threads than this, since none keeps a connection while it computes.
-DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
+DATABASES = {"default": dj_database_url.config(default="postgres:///vto", engine="webapp.database")}
+DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+    "min_size": 1,
+    "max_size": 16,  # a worker may have more threads, since none keeps a connection while it computes
+    # Left alone, the pool would double its pauses for five minutes, and be as late to find Postgres back.
+    "reconnect_timeout": 2,
+    "reconnect_failed": ConnectionPool.check,
+}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CHANNEL_LAYERS = {
@@ -21,6 +27,8 @@ CHANNEL_LAYERS = {
 
 LEASE_S = float(os.environ.get("VTO_LEASE_S") or 30)
 """How soon a dead worker's job is taken over. Heartbeats, and the search for work that was missed, keep step."""
+HANG_LIMIT_S = float(os.environ.get("VTO_HANG_LIMIT_S") or 1800)
+"""How long a job may give no sign of life."""
 
 CELERY_BROKER_URL = REDIS_URL
 CELERY_IMPORTS = [

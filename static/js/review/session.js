@@ -47,7 +47,7 @@ export async function refresh() {
   if (session.isOver) return;
   const query = new URLSearchParams({ path: session.path, file: player.file?.name ?? "" });
   const response = await fetch(`${address}/view?${query}`, { redirect: "manual" }).catch(() => null);
-  if (!response) return; // the socket says so, and asks again
+  if (!response || response.status >= 500) return; // the socket says so, and asks again
   if (response.status === 409) return showConflict((await response.json()).detail);
   if (!response.ok) return showConflict("This item was withdrawn, or you are signed out.");
   const { regions, ...view } = await response.json();

@@ -26,14 +26,31 @@ class Job(models.Model):
     """The key of the row that another app's job works on."""
     file = models.ForeignKey(File, models.CASCADE, null=True, related_name="jobs")
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="jobs")
+    asker = models.BigIntegerField(default=0)
+    """The key of the user whose turn it takes, or 0 for the site's own."""
+    bulk = models.BooleanField(default=False)
+    """No one waits for it."""
     part = models.PositiveIntegerField(default=0)
     """Low parts go first, so a short file overtakes the rest of a long one."""
     attempts = models.PositiveIntegerField(default=0)
     """Counts claims, and so tells the worker that holds the lease from one that lost it."""
     leased_until = models.DateTimeField(null=True)
+    """Or, where no worker has it, the end of its pause."""
+    worker = models.CharField(max_length=32, blank=True)
+    """The process that claimed it and has not handed it back."""
+    deaths = models.PositiveIntegerField(default=0)
+    """Workers that died while they had it."""
+    hangs = models.PositiveIntegerField(default=0)
+    waits = models.PositiveIntegerField(default=0)
+    """Times that it was put off by a fault that may pass."""
+    held_up = models.TextField(blank=True)
+    """That fault, while the job is put off."""
 
     class Meta:
-        indexes = [models.Index(fields=["queue", "part", "id"])]
+        indexes = [
+            models.Index(fields=["queue", "bulk", "asker", "part", "id"], name="job_order"),
+            models.Index(fields=["case"], condition=~models.Q(held_up=""), name="job_held_up"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"

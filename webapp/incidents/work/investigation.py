@@ -24,10 +24,14 @@ def run_agent(job: Job) -> None:
     for event in investigate(run.question, library, policy, done=done, earlier=earlier, clocks=clocks):
         with jobs.committing(job):
             store(run, event)
+            if isinstance(event, records.Step):
+                jobs.forgive(job)
 
 
 def give_up(job: Job, cause: str, bad_input: bool) -> None:
-    runs.end(Run.objects.get(pk=str(job.run_id)), Run.State.FAILED, cause)
+    run = Run.objects.get(pk=str(job.run_id))
+    during = f" (during {run.decision['tool']})" if run.decision and not run.by_hand else ""
+    runs.end(run, Run.State.FAILED, cause + during)
 
 
 def store(run: Run, event: records.Decision | records.Step | records.Run) -> None:

@@ -1,10 +1,13 @@
-"""Do one claimed job, and turn any failure into a cause that the analyst can read."""
+"""Do one claimed job, and turn any failure into a wait, or into a cause that the analyst can read."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError
 from django.utils.module_loading import import_string
 
@@ -13,8 +16,16 @@ from tool_runtime.errors import InputError, MediaError, ModelError
 from webapp.incidents import jobs
 from webapp.incidents.models import Job
 from webapp.incidents.work import by_hand, ingest, investigation, playback
+from webapp.outages import outage_behind
 
-MOST_ATTEMPTS = 3
+MOST_DEATHS = 4
+MOST_HANGS = 2
+MOST_WAITS = 720
+"""About a day, with the usual lease."""
+MOST_WAITS_FOR_A_MODEL = 12
+"""About a quarter of an hour. A question that failed can be asked again, of another policy."""
+NEVER_WAIT = ("retraining.switch",)
+"""An admin is watching, and a policy should not enter service at some later time."""
 logger = logging.getLogger(__name__)
 
 
@@ -37,22 +48,36 @@ HANDLERS: dict[str, Handler] = {
 
 
 def perform(job: Job) -> None:
-    if job.attempts > MOST_ATTEMPTS:
-        _give_up(job, f"work on it was cut off {MOST_ATTEMPTS} times, so it was set aside")
-        return
-    try:
+    if job.deaths >= MOST_DEATHS:
+        _give_up(job, f"its worker died {MOST_DEATHS} times while working on it, so it was set aside")
+    elif job.hangs >= MOST_HANGS:
+        minutes = f"{settings.HANG_LIMIT_S / 60:g} minutes"
+        _give_up(job, f"work on it stood still for {minutes}, {MOST_HANGS} times, so it was set aside")
+    else:
         with jobs.heartbeat(job):
-            _handler(job).do(job)
-    except jobs.LeaseLost:
-        logger.info("%s was cancelled or taken over", job)
-    except (OperationalError, InterfaceError):
-        logger.exception("%s lost Postgres, and is taken up again when its lease ends", job)
-    except MediaError as error:
+            try:
+                _handler(job).do(job)
+            except jobs.LeaseLost:
+                logger.info("%s was cancelled or taken over", job)
+                _outlasting_postgres(lambda: jobs.hand_back(job))  # still ours if only its subprocess was stopped
+            except Exception as error:
+                _meet(job, error)
+
+
+def _meet(job: Job, error: Exception) -> None:
+    most_waits = MOST_WAITS_FOR_A_MODEL if isinstance(error, PolicyError) else MOST_WAITS
+    outage = outage_behind(error)
+    if outage and job.waits < most_waits and job.kind not in NEVER_WAIT:
+        logger.warning("%s waits: %s", job, outage)
+        _outlasting_postgres(lambda: _put_off(job, outage))
+    elif outage:
+        _give_up(job, outage)
+    elif isinstance(error, MediaError):
         _give_up(job, error.cause if job.file_id else str(error), bad_input=True)
-    except (InputError, ModelError, PolicyError) as error:
+    elif isinstance(error, InputError | ModelError):
         _give_up(job, str(error))
-    except Exception as error:
-        logger.exception("%s failed", job)
+    else:
+        logger.error("%s failed", job, exc_info=error)
         plain = isinstance(error, OSError) and error.strerror
         _give_up(job, f"the server met a fault ({plain or type(error).__name__}); its log has the details")
 
@@ -63,6 +88,27 @@ def _handler(job: Job) -> Handler:
     return handlers[name]
 
 
+def _put_off(job: Job, outage: str) -> None:
+    with jobs.committing(job):
+        jobs.hand_back(job, jobs.LEASE * min(2**job.waits / 6, 4), waits=job.waits + 1, held_up=outage)
+
+
 def _give_up(job: Job, cause: str, bad_input: bool = False) -> None:
-    with suppress(jobs.LeaseLost), jobs.finishing(job):
-        _handler(job).give_up(job, cause, bad_input)
+    def end() -> None:
+        with jobs.finishing(job), suppress(ObjectDoesNotExist):
+            _handler(job).give_up(job, cause, bad_input)
+
+    _outlasting_postgres(end)
+
+
+def _outlasting_postgres(change: Callable[[], None]) -> None:
+    """A lease that was left to run out would count as the worker's death."""
+    while True:
+        try:
+            with suppress(jobs.LeaseLost):
+                change()
+        except (OperationalError, InterfaceError):
+            jobs.release_connection()
+            time.sleep(jobs.HEARTBEAT_S)
+        else:
+            return

@@ -1,0 +1,1 @@
+"""Django's Postgres back end, quick to recover when Postgres has restarted."""
