@@ -6,8 +6,8 @@ from celery import signals
 
 from tool_runtime.models.warm import warm_up
 from tool_runtime.search import queries
-from webapp import health
 from webapp.celery import app
+from webapp.operations import reporting
 from webapp.retraining.serving import warm_in_service
 
 logger = logging.getLogger(__name__)
@@ -25,18 +25,14 @@ def _warm(queue: str) -> None:
 
 def _worker_ready(**_: object) -> None:
     for queue in app.amqp.queues.consume_from:
+        reporting.keep_reporting(queue, "loading")
         try:
             _warm(queue)
         except Exception:
             logger.exception("The %s worker could not load its models", queue)
-            health.keep_reporting(queue, "failed")
+            reporting.keep_reporting(queue, "failed")
         else:
-            health.keep_reporting(queue)
-
-
-def _beat_ready(**_: object) -> None:
-    health.keep_reporting("beat")
+            reporting.keep_reporting(queue)
 
 
 signals.worker_ready.connect(_worker_ready)
-signals.beat_init.connect(_beat_ready)

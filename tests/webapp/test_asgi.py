@@ -11,11 +11,11 @@ from django.conf import settings
 from django.test import Client
 
 from tests.webapp.people import Person, work
-from webapp import health
 from webapp.accounts.models import ApiToken
 from webapp.asgi import application
 from webapp.incidents.models import Case
 from webapp.incidents.sockets import FORBIDDEN
+from webapp.operations import reporting
 
 PATIENCE_S = 60
 CLOSED = {"type": "websocket.close", "code": FORBIDDEN}
@@ -129,17 +129,17 @@ def test_small_put_from_a_page_is_left_to_the_sites_own_checks() -> None:
     assert async_to_sync(answer)()["status"] == 404
 
 
-def test_health_names_what_is_down(client: Client) -> None:
+def test_health_fails_while_a_role_is_down_and_does_not_say_which(client: Client) -> None:
     for process in ("ingest", "search", "proxy", "training", "beat"):
-        health.report(process)
+        reporting.report(process)
     response = client.get("/healthz")
-    assert (response.status_code, response.json()["down"]) == (503, ["agent"])
-    health.report("agent")
+    assert (response.status_code, response.json()) == (503, {"ok": False})
+    reporting.report("agent")
     assert client.get("/healthz").status_code == 200
 
 
 def test_page_says_when_the_worker_that_it_waits_for_is_down(analyst: Person, case: Case) -> None:
     analyst.upload(case, "gate.mp4", b"bytes")
     assert b"The ingest worker is not running" in analyst.get(case.get_absolute_url()).content
-    health.report("ingest")
+    reporting.report("ingest")
     assert b"is not running" not in analyst.get(case.get_absolute_url()).content

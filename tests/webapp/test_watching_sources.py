@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 from django.core import serializers
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
+from psycopg.conninfo import make_conninfo
 
 from tests.webapp.cameras import ADDRESS, add
 from tests.webapp.people import Person
@@ -122,8 +124,9 @@ def test_page_opened_before_the_first_camera_listens_for_alerts(analyst: Person)
     assert b"alerts.js" not in Person("annotator", "annotator").get("/account/").content
 
 
-def test_watcher_is_wanted_only_while_there_is_a_camera(admin: Person) -> None:
+def test_watcher_is_wanted_only_while_there_is_a_camera(admin: Person, postgres_url: str) -> None:
+    url = make_conninfo(postgres_url, dbname=connection.settings_dict["NAME"])
     source = add(admin)
-    assert demand.flag(home()).exists()
+    assert demand.exists(url)
     assert admin.send(f"/live/sources/{source.pk}/pause").json()["condition"]["state"] == "paused"
-    assert not demand.flag(home()).exists()
+    assert not demand.exists(url)

@@ -16,6 +16,7 @@ from webapp.launcher.ledger import Ledger
 from webapp.launcher.postgres import stored_password
 from webapp.launcher.readiness import site_fault
 from webapp.launcher.site_home import is_claimed, published, writable_home
+from webapp.operations.roles import models_for
 
 LOW_DISK_BYTES = 2 * 10**9
 
@@ -66,8 +67,9 @@ def _programs(home: Path) -> Iterator[Check]:
             yield Check(False, str(error))
 
 
-def _models(_: Path) -> Iterator[Check]:
-    if roles := missing():
+def _models(home: Path) -> Iterator[Check]:
+    needed = models_for(published(home).get("VTO_ONLY", "agent").split(","))
+    if roles := [role for role in missing() if needed is None or role in needed]:
         yield Check(False, f"These models are not ready: {', '.join(roles)}. Run `vto models pull`.")
     else:
         yield Check(True, "The models are ready.")

@@ -9,6 +9,8 @@ from tool_runtime.errors import InputError
 from webapp.launcher.errors import LaunchError
 from webapp.launcher.probes import postgres_fault, redis_fault
 
+SHORTEST_TOKEN = 16
+
 
 def environment_faults() -> Iterator[str]:
     if (url := os.environ.get("VTO_URL")) and not _is_origin(url):
@@ -16,6 +18,10 @@ def environment_faults() -> Iterator[str]:
     for name, probe in (("DATABASE_URL", postgres_fault), ("REDIS_URL", redis_fault)):
         if (url := os.environ.get(name)) and (fault := probe(url)):
             yield f"{name} does not work: {fault}. Correct it, or unset it to get a private server."
+    if "*" in os.environ.get("FORWARDED_ALLOW_IPS", ""):
+        yield "FORWARDED_ALLOW_IPS=* lets anyone claim any address. Set it to the address or network of your proxy."
+    if 0 < len(os.environ.get("VTO_METRICS_TOKEN", "")) < SHORTEST_TOKEN:
+        yield f"VTO_METRICS_TOKEN needs {SHORTEST_TOKEN} characters or more. `openssl rand -hex 24` makes one."
     try:
         load_policy()
     except InputError as error:

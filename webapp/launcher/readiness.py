@@ -8,7 +8,7 @@ from webapp.launcher.ledger import Ledger
 from webapp.launcher.probes import postgres_fault, web_answers
 from webapp.launcher.site_home import published
 from webapp.operations import presence
-from webapp.operations.roles import STANDING
+from webapp.operations.roles import STANDING, machine
 
 
 def unwell(home: Path) -> dict[str, str]:
@@ -23,10 +23,10 @@ def unwell(home: Path) -> dict[str, str]:
         return {"redis": "down"}
     pids = {record.name: record.pid for stage in Ledger(home).read() for record in stage if record.find()}
     roles = [role for role in settings["VTO_ONLY"].split(",") if role in STANDING]
-    states = {role: reports.get((presence.machine(), pids.get(role, 0)), "down") for role in roles}
+    states: dict[str, str] = {role: reports.get((machine(), pids.get(role, 0)), "down") for role in roles}
     if "web" in roles:
         states["web"] = "up" if web_answers(settings["VTO_HOST"], int(settings["VTO_PORT"])) else "down"
-    return {role: state for role, state in states.items() if state != "up"}
+    return {role: state for role, state in states.items() if state not in ("up", "standby")}
 
 
 def site_fault(home: Path) -> str | None:

@@ -3,13 +3,15 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from webapp.launcher.command import Command
+from webapp.operations.roles import models_for
 
 AGENT_THREADS = 4
 PYTHON = (sys.executable, "-P", "-u")
-CELERY = ("celery", "--app", "webapp.celery:app")
+CELERY = ("celery", "--app", "webapp.celery:app", "--quiet")
 PULL_MODELS = Command("vto models pull", [*PYTHON, "-c", "from webapp.cli import main; main()", "models", "pull"])
 
 
@@ -17,6 +19,11 @@ def usable_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def pull_for(roles: Sequence[str]) -> Command | None:
+    models = models_for(roles)
+    return None if models == set() else replace(PULL_MODELS, argv=[*PULL_MODELS.argv, *sorted(models or ())])
 
 
 class SiteCommands:
@@ -29,6 +36,9 @@ class SiteCommands:
     def manage(self, name: str, *arguments: str) -> Command:
         return self._module(name, "django", name, *arguments)
 
+    def migrate(self) -> Command:
+        return self._module("migrate", "django", "upgrade")
+
     def servers(self, roles: Sequence[str], host: str, port: int) -> list[Command]:
         threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "search": 3, "proxy": 1, "training": 1}
         workers = [self._worker(queue, count) for queue, count in threads.items()]
@@ -37,15 +47,18 @@ class SiteCommands:
     def _web(self, host: str, port: int) -> Command:
         options = [f"--host={host}", f"--port={port}", "--timeout-graceful-shutdown=3", "--no-server-header"]
         options += ["--no-access-log"]  # the paths of one-time links are secrets
-        return self._module("web", "uvicorn", *options, "webapp.asgi:application")
+        options += ["--ws-max-size=65536"]
+        return self._module("web", "uvicorn", *options, "--factory", "webapp.operations.web:application")
 
     def _worker(self, queue: str, threads: int) -> Command:
         options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={threads}"]
-        options += ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=INFO"]
+        options += ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
         return self._module(queue, *CELERY, "worker", *options)
 
     def _beat(self) -> Command:
-        return self._module("beat", *CELERY, "beat", "--schedule=beat-schedule")
+        return self._module(
+            "beat", *CELERY, "beat", "--schedule=beat-schedule", "--scheduler=webapp.operations.scheduler:Scheduler"
+        )
 
     def _module(self, name: str, *arguments: str) -> Command:
-        return Command(name, [*PYTHON, "-m", *arguments], env=self._env, cwd=self._cwd)
+        return Command(name, [*PYTHON, "-m", *arguments], env={**self._env, "VTO_ROLE": name}, cwd=self._cwd)

@@ -1,1 +1,1 @@
-"""What an admin needs to keep a site running."""
+"""Running a site: its roles, which of them are up and where, its metrics, and the admin's page of them."""

@@ -1,18 +1,23 @@
 """Which processes are up, on which machines. Each one renews its own entry in Redis."""
 
-import socket
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel
 from redis import Redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from webapp.operations.roles import ROLES, machine
+
 KEY = "vto:processes"
 SILENT_AFTER_S = 15
 FORGOTTEN_AFTER_S = 3600
+
+
+State = Literal["up", "standby", "loading", "failed", "silent"]
+"""On `standby`, another does its work. A `silent` one has stopped renewing its entry."""
 
 
 class Process(BaseModel):
@@ -20,8 +25,13 @@ class Process(BaseModel):
     home: str
     role: str
     pid: int
-    state: str
-    """`up`, `loading`, `failed`, or `silent` once it has stopped renewing its entry."""
+    state: State
+    release: str = ""
+    memory_bytes: int = 0
+    disk_free_bytes: int = 0
+    disk_bytes: int = 0
+    models: dict[str, str] = {}
+    """Of those that its role uses, the ones that are pinned in its home."""
     at: float = 0.0
     """By Redis's clock, since the machines' own may differ."""
 
@@ -31,18 +41,14 @@ def client(url: str) -> Redis:
     return Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2, retry=Retry(NoBackoff(), 1))
 
 
-def machine() -> str:
-    return socket.gethostname()
-
-
 def announce(url: str, process: Process) -> None:
     stamped = process.model_copy(update={"at": _now(url)})
     client(url).hset(KEY, _field(process.machine, process.home, process.role), stamped.model_dump_json())
 
 
-def withdraw(url: str, home: Path, roles: Iterable[str]) -> None:
-    """A process that was stopped on purpose is not missed."""
-    client(url).hdel(KEY, *(_field(machine(), str(home), role) for role in roles))
+def withdraw(url: str, home: Path, *roles: str) -> None:
+    """A process that was stopped on purpose is not missed. With no roles, all of the home's go."""
+    client(url).hdel(KEY, *(_field(machine(), str(home), role) for role in roles or ROLES))
 
 
 def processes(url: str) -> list[Process]:

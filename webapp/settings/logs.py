@@ -1,6 +1,7 @@
-"""What is logged, and how."""
+"""What is logged and counted, and who may read the counts."""
 
 import logging
+import os
 
 
 def _is_not_about_health(record: logging.LogRecord) -> bool:
@@ -8,14 +9,24 @@ def _is_not_about_health(record: logging.LogRecord) -> bool:
     return record.getMessage() != "Service Unavailable: /healthz"
 
 
+METRICS_TOKEN = os.environ.get("VTO_METRICS_TOKEN", "")
+
+_level = "INFO" if "VTO_ROLE" in os.environ else "WARNING"  # a command in a terminal shows only trouble
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {
-        "plain": {"class": "webapp.logs.WithoutSecrets", "format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    "formatters": {"json": {"class": "webapp.logs.JsonLines"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "json", "level": _level},
+        "tally": {"class": "webapp.operations.tally.Counting"},
     },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
+    "root": {"handlers": ["console", "tally"], "level": "WARNING"},
     "filters": {"not_health": {"()": "django.utils.log.CallbackFilter", "callback": _is_not_about_health}},
-    "loggers": {"django.request": {"level": "ERROR", "filters": ["not_health"]}},
+    "loggers": {
+        "django.request": {"level": "ERROR", "filters": ["not_health"]},
+        "uvicorn": {"level": "WARNING", "propagate": True},  # below this it names paths, which may be secrets
+        "webapp": {"level": "INFO"},
+        "tool_runtime": {"level": "INFO"},
+    },
 }
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False

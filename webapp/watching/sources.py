@@ -14,7 +14,7 @@ from tool_runtime.live import address
 from tool_runtime.live.orders import Areas, Hours
 from webapp.accounts.models import CASE_ROLES, User
 from webapp.custody import log
-from webapp.watching import demand, faults, vault, webhooks
+from webapp.watching import faults, vault, webhooks
 from webapp.watching.changes import announce
 from webapp.watching.models import Source
 
@@ -88,15 +88,7 @@ def delete(source: Source, user: User) -> None:
     _changed(source, user, "deleted")
 
 
-def signal_demand() -> None:
-    if Source.objects.filter(is_enabled=True).exists():
-        demand.flag(home()).touch()
-    else:
-        demand.flag(home()).unlink(missing_ok=True)
-
-
 def _changed(source: Source, user: User, how: str) -> None:
-    transaction.on_commit(signal_demand, robust=True)
     announce()
     log.record(user, "camera", None, camera=source.name, how=how)
 
