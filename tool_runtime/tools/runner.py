@@ -5,6 +5,7 @@ import heapq
 import logging
 import math
 import re
+import time
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -38,6 +39,17 @@ def run_tool(name: str, given: Mapping[str, Any], library: Library, earlier: Seq
 
     Those say nothing of the call, which can be made again once they have passed.
     """
+    started = time.monotonic()
+    result = _result_or_failure(name, given, library, earlier)
+    known, seconds = name if name in tools() else "unknown", round(time.monotonic() - started, 3)
+    facts = {"event": "tool", "tool": known, "status": result.status, "seconds": seconds}
+    logger.info("%s: %s", known, result.status, extra={"facts": facts})
+    return result
+
+
+def _result_or_failure(
+    name: str, given: Mapping[str, Any], library: Library, earlier: Sequence[ToolResult]
+) -> ToolResult:
     try:
         return call_tool(name, given, library, earlier)
     except Exception as error:

@@ -11,7 +11,6 @@ from webapp.launcher.command import Command
 from webapp.launcher.errors import LaunchError
 from webapp.launcher.processes import ProcessRecord
 
-MAX_LOG_BYTES = 20_000_000
 TAIL_BYTES = 4000
 TAIL_LINES = 8
 SHORT_LIFE_S = 10.0
@@ -35,7 +34,7 @@ class Child:
         return pause_s
 
     def start(self) -> None:
-        self._log_start = _rotate(self.log) if self.log else 0
+        self._log_start = _end_of(self.log) if self.log else 0
         self.process = self.command.spawn(self.log, self._stdout)
         self._started_at, self.restart_at = time.monotonic(), None
         self.record = ProcessRecord(
@@ -61,9 +60,7 @@ class Child:
         return LaunchError("\n    ".join([f"{what}. Its log is {self.log}", *lines]))
 
 
-def _rotate(log: Path) -> int:
-    """Set a long log aside. Returns the offset at which new lines will begin."""
+def _end_of(log: Path) -> int:
+    """The offset at which new lines will begin."""
     log.parent.mkdir(exist_ok=True)
-    if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
-        log.replace(log.with_suffix(".old.log"))
     return log.stat().st_size if log.exists() else 0

@@ -1,6 +1,7 @@
 """The rows of the queue."""
 
 from django.db import models
+from django.db.models.functions import Now
 
 from webapp.incidents.models.cases import Case, File
 from webapp.incidents.models.runs import Run
@@ -45,6 +46,7 @@ class Job(models.Model):
     """Times that it was put off by a fault that may pass."""
     held_up = models.TextField(blank=True)
     """That fault, while the job is put off."""
+    created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
         indexes = [

@@ -13,9 +13,11 @@ from django.utils.module_loading import import_string
 
 from analysis.policies.base import PolicyError
 from tool_runtime.errors import InputError, MediaError, ModelError
+from webapp import logs
 from webapp.incidents import jobs
 from webapp.incidents.models import Job
 from webapp.incidents.work import by_hand, ingest, investigation, playback
+from webapp.operations import events
 from webapp.outages import outage_behind
 
 MOST_DEATHS = 4
@@ -48,17 +50,25 @@ HANDLERS: dict[str, Handler] = {
 
 
 def perform(job: Job) -> None:
+    with events.of_job(job):
+        _perform(job)
+
+
+def _perform(job: Job) -> None:
     if job.deaths >= MOST_DEATHS:
         _give_up(job, f"its worker died {MOST_DEATHS} times while working on it, so it was set aside")
+        logs.note(outcome="set_aside")
     elif job.hangs >= MOST_HANGS:
         minutes = f"{settings.HANG_LIMIT_S / 60:g} minutes"
         _give_up(job, f"work on it stood still for {minutes}, {MOST_HANGS} times, so it was set aside")
+        logs.note(outcome="set_aside")
     else:
         with jobs.heartbeat(job):
             try:
                 _handler(job).do(job)
             except jobs.LeaseLost:
                 logger.info("%s was cancelled or taken over", job)
+                logs.note(outcome="interrupted")
                 _outlasting_postgres(lambda: jobs.hand_back(job))  # still ours if only its subprocess was stopped
             except Exception as error:
                 _meet(job, error)
@@ -69,6 +79,7 @@ def _meet(job: Job, error: Exception) -> None:
     outage = outage_behind(error)
     if outage and job.waits < most_waits and job.kind not in NEVER_WAIT:
         logger.warning("%s waits: %s", job, outage)
+        logs.note(outcome="interrupted")
         _outlasting_postgres(lambda: _put_off(job, outage))
     elif outage:
         _give_up(job, outage)
@@ -98,6 +109,7 @@ def _give_up(job: Job, cause: str, bad_input: bool = False) -> None:
         with jobs.finishing(job), suppress(ObjectDoesNotExist):
             _handler(job).give_up(job, cause, bad_input)
 
+    logs.note(outcome="refused" if bad_input else "failed")
     _outlasting_postgres(end)
 
 
