@@ -1,20 +1,17 @@
 """Tell the web processes that something changed. They read what from Postgres, so a lost word costs only time."""
 
-from asgiref.sync import async_to_sync
-from channels.layers import get_channel_layer
+from django.conf import settings
 from django.db import transaction
 
-EVERYONE = "access"
+from webapp.operations.presence import client
+
+CHANNEL = "vto:changed"
+EVERYONE = "everyone"
 
 
 def announce(group: str) -> None:
     """Once the transaction has committed."""
-
-    def send() -> None:
-        if layer := get_channel_layer():
-            async_to_sync(layer.group_send)(group, {"type": "changed", "group": group})
-
-    transaction.on_commit(send, robust=True)
+    transaction.on_commit(lambda: client(settings.REDIS_URL).publish(CHANNEL, group), robust=True)
 
 
 def recheck_access() -> None:

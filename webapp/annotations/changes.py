@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from asgiref.sync import async_to_sync
-from channels.layers import get_channel_layer
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 
 from webapp.annotations.models import Item
+from webapp.announcing import announce
 from webapp.incidents import jobs
 from webapp.incidents.models import Case, Job
 
@@ -31,16 +30,11 @@ def case_locked(case_id: UUID) -> Iterator[None]:
 @contextmanager
 def locked(item_id: UUID, even_if_withdrawn: bool = False) -> Iterator[Item]:
     """The item as it is now, which is saved afterwards. Holding its case keeps it from a deletion or a closing."""
-
-    def announce() -> None:
-        if layer := get_channel_layer():
-            async_to_sync(layer.group_send)(group_of(item_id), {"type": "item.changed"})
-
     with case_locked(get_object_or_404(Item.objects.only("case"), pk=item_id).case_id):
         item = get_object_or_404(Item, pk=item_id, withdrawn__in={False, even_if_withdrawn})
         yield item
         item.save()
-        transaction.on_commit(announce, robust=True)
+        announce(group_of(item_id))
 
 
 def call_worker(item: Item) -> None:

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from asgiref.sync import async_to_sync
-from channels.layers import get_channel_layer
 from django.db import transaction
 from django.utils import timezone
 
+from webapp.announcing import announce
 from webapp.incidents.models import Case
 
 
@@ -27,12 +26,7 @@ def changing(case_id: UUID) -> Iterator[None]:
     The announcement says only that something changed. Listeners read what from Postgres, so a lost one costs time
     and nothing else.
     """
-
-    def announce() -> None:
-        if layer := get_channel_layer():
-            async_to_sync(layer.group_send)(group_of(case_id), {"type": "case.changed"})
-
     with transaction.atomic():
         Case.objects.filter(pk=case_id).update(updated_at=timezone.now())
-        transaction.on_commit(announce, robust=True)
+        announce(group_of(case_id))
         yield

@@ -65,16 +65,24 @@ class Scale:
 
 
 def lanes_of(file: File, steps: Iterable[Step]) -> list[Lane]:
-    scale = Scale(file.probe["duration_s"] if file.probe else 0.0)
+    return [footage_lane(file), *tool_lanes(file, steps)]
+
+
+def tool_lanes(file: File, steps: Iterable[Step]) -> list[Lane]:
     by_tool: defaultdict[str, list[ToolResult]] = defaultdict(list)
     for step in steps:
         named = step.input.get("media")
         if file.name in step.result.examined or file.name in (named if isinstance(named, list) else [named]):
             by_tool[step.tool].append(step.result)
-    return [_footage(file, scale), *(_tool(tool, results, file.name, scale) for tool, results in by_tool.items())]
+    return [_tool(tool, results, file.name, _scale_of(file)) for tool, results in by_tool.items()]
 
 
-def _footage(file: File, scale: Scale) -> Lane:
+def _scale_of(file: File) -> Scale:
+    return Scale(file.probe["duration_s"] if file.probe else 0.0)
+
+
+def footage_lane(file: File) -> Lane:
+    scale = _scale_of(file)
     hints = [Hint(**hint) for hint in file.hints]
     marks = [scale.bar("hint", (h.start_s, h.end_s), f"possible {h.hazard}, from the first look") for h in hints]
     if not file.first_look:

@@ -1,14 +1,16 @@
 """What the pages show of alerts and sources."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.template.loader import render_to_string
 
 from webapp.accounts.models import User
 from webapp.incidents.access import cases_of
-from webapp.incidents.models import Run
+from webapp.incidents.models import Case, Run
 from webapp.watching.access import alerts_of, sources_of
 from webapp.watching.condition import Condition, condition_of, exclusions_of
 from webapp.watching.excerpts import MOST_FOR_REPEATS
@@ -82,6 +84,27 @@ def banner(user: User) -> dict[str, str]:
         "troubled": [row for row in map(SourceRow.of, sources_of(user)) if row.condition.is_trouble],
     }
     return {part: render_to_string(f"watching/parts/{part}.html", context) for part in PARTS}
+
+
+def banners(user_ids: Collection[int]) -> dict[int, dict[str, str]]:
+    """Those who have the same role, cameras and cases with waiting alerts share one `banner`."""
+    alerted = Alert.objects.filter(acknowledged_at=None).values("case")
+    cases = Case.members.through.objects.filter(user__in=user_ids, case__in=alerted)
+    sources = Source.recipients.through.objects.filter(user__in=user_ids)
+    cases_by_user, sources_by_user = (
+        dict(
+            rows.values("user")
+            .annotate(keys=ArrayAgg(Cast(key, TextField()), order_by=key))
+            .values_list("user", "keys")
+        )
+        for rows, key in ((cases, "case"), (sources, "source"))
+    )
+    shared: dict[object, dict[str, str]] = {}
+    drawn = {}
+    for user in User.objects.filter(pk__in=user_ids).only("role", "is_active"):
+        sight = (user.role, user.is_active, *cases_by_user.get(user.pk, ()), *sources_by_user.get(user.pk, ()))
+        drawn[user.pk] = shared[sight] = shared.get(sight) or banner(user)
+    return drawn
 
 
 def _run_of(alert: Alert) -> Run | None:

@@ -16,7 +16,7 @@ from webapp.custody import log
 from webapp.incidents import access
 from webapp.incidents.by_hand.form import tool_groups
 from webapp.incidents.forms import SearchForm, TitleForm
-from webapp.incidents.live import Watch
+from webapp.incidents.live import Scene
 from webapp.incidents.models import Case, Run
 
 PAGE_SIZE = 50
@@ -62,7 +62,7 @@ def case(request: UserRequest, case_id: UUID) -> HttpResponse:
     context = {
         "case": case,
         "run": run,
-        "live": Watch(case.pk, run_id=run.pk if run else None).update(),
+        "live": Scene(case.pk).view(run.pk if run else None, None),
         "suggestions": SUGGESTED_QUESTIONS,
         "tool_groups": tool_groups(),
         "max_gb": MAX_BYTES // 10**9,
