@@ -6,6 +6,7 @@ from ninja import NinjaAPI, Swagger
 
 from tool_runtime.errors import InputError
 from webapp.accounts.access import Session, Token
+from webapp.guard.storable import checked_arguments
 from webapp.incidents.api import cases, files, runs, tools
 from webapp.incidents.changes import Conflict
 
@@ -18,9 +19,10 @@ api = NinjaAPI(
     auth=[Token(), Session()],
     docs=Swagger(settings={"validatorUrl": None}),
 )
+api.add_decorator(checked_arguments)
 for router in (cases.router, files.router, runs.router, tools.router):
     api.add_router("", router)
-for app in ("annotations", "datasets", "retraining", "casework", "watching", "evidence", "custody"):
+for app in ("annotations", "datasets", "retraining", "casework", "watching", "evidence", "custody", "guard"):
     api.add_router("", f"webapp.{app}.api.router")
 
 

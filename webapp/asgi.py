@@ -15,8 +15,9 @@ _django = get_asgi_application()
 # Models can be imported only once Django is set up.
 from webapp.annotations import sockets as annotations  # noqa: E402
 from webapp.body_limit import BodyLimit  # noqa: E402
+from webapp.guard.socket_limits import SocketLimits  # noqa: E402
 from webapp.incidents import sockets as incidents  # noqa: E402
 from webapp.watching import sockets as watching  # noqa: E402
 
 _sockets = CookieMiddleware(URLRouter([*incidents.routes, *annotations.routes, *watching.routes]))
-application = ProtocolTypeRouter({"http": BodyLimit(_django), "websocket": _sockets})
+application = ProtocolTypeRouter({"http": BodyLimit(_django), "websocket": SocketLimits(_sockets)})

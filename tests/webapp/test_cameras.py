@@ -70,8 +70,8 @@ def test_clock_that_cannot_be_is_refused_with_its_cause(analyst: Person, case: C
         ("03/04/2026 22:10", {}, "valid datetime"),
         ("0001-01-01 00:00", {}, "between 1970"),
         (None, {"zone": "../etc"}, "not a time zone"),
-        (None, {"camera": " \0 "}, "needs a name"),
-        (None, {"correction_s": 1e30}, "40 years"),
+        (None, {"camera": " \a "}, "needs a name"),
+        (None, {"correction_s": 1e18}, "40 years"),
     ):
         response = set_clock(analyst, file, start, **more)
         assert (response.status_code, cause in response.content.decode()) == (422, True), cause

@@ -56,6 +56,7 @@ def cancel(run: Run) -> None:
         if not run.is_open:
             raise Conflict("This run has already ended.")
         end(run, Run.State.CANCELLED)
+        jobs.reorder(run.case_id)
 
 
 def end(run: Run, state: Run.State, error: str = "") -> None:
@@ -83,6 +84,7 @@ def start_those_ready(case_id: UUID) -> None:
         else:
             causes = "; ".join(f"{gap['media']}: {gap['why']}" for gap in run.left_out) or "the files were removed"
             end(run, Run.State.FAILED, f"There was nothing to examine ({causes}).")
+    jobs.reorder(case_id)
 
 
 def _left_out(file: File) -> Unexamined:

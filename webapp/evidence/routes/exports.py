@@ -12,6 +12,7 @@ from webapp.evidence import exports
 from webapp.evidence.bundle import keys
 from webapp.evidence.models import Export
 from webapp.evidence.plan import Clip, Plan
+from webapp.guard import quotas
 from webapp.incidents import jobs
 from webapp.incidents.access import case_for
 from webapp.incidents.changes import Conflict
@@ -66,7 +67,8 @@ def list_exports(request: UserRequest, case_id: UUID) -> QuerySet[Export]:
 def begin_export(request: UserRequest, case_id: UUID, body: ExportIn) -> Status[Export]:
     """Of the case as it stands now. Poll until `state` is `done` or `failed`."""
     case = case_for(request.user, case_id)
-    return Status(201, exports.begin(case, request.user, body.kind, body.redacted, body.remarks))
+    with quotas.admitting_export(request.user, body.kind):
+        return Status(201, exports.begin(case, request.user, body.kind, body.redacted, body.remarks))
 
 
 @router.get("/cases/{uuid:case_id}/exports/{uuid:export_id}", response=ExportOut)

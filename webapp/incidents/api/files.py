@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponseBase
@@ -6,6 +7,8 @@ from ninja import Field, Query, Router, Schema, Status
 
 from webapp.accounts.access import UserRequest
 from webapp.custody import deletion
+from webapp.guard import quotas
+from webapp.guard.storable import Label
 from webapp.incidents import uploads
 from webapp.incidents.access import case_for, file_for
 from webapp.incidents.api.schemas import FileOut, UploadIn
@@ -20,7 +23,7 @@ router = Router(tags=["Files"])
 
 
 class Origin(Schema):
-    folder: str = Field("", max_length=1000, description="Its path within an uploaded folder, which names its camera")
+    folder: Label = Field("", max_length=1000, description="Its path within an uploaded folder, which names its camera")
     camera: str = ""
     zone: str = Field("", description="The time zone of a start that the name gives, such as Europe/Paris")
 
@@ -29,15 +32,20 @@ class PlacedUploadIn(UploadIn, Origin):
     pass
 
 
+def _begin(request: UserRequest, case_id: UUID, **about: Any) -> File:
+    case = case_for(request.user, case_id)
+    return quotas.admit_upload(request.user, lambda: uploads.begin(case, request.user, **about))
+
+
 def _body(request: UserRequest) -> Iterator[bytes]:
     return iter(lambda: request.read(uploads.BLOCK_BYTES), b"")
 
 
 @router.put("/cases/{uuid:case_id}/files/{name}", response={201: FileOut}, openapi_extra=RAW_BODY)
-def upload_whole_file(request: UserRequest, case_id: UUID, name: str, origin: Query[Origin]) -> Status[File]:
+def upload_whole_file(request: UserRequest, case_id: UUID, name: Label, origin: Query[Origin]) -> Status[File]:
     """Up to 2 GB in one request, as `curl -T` sends it. Needs a token."""
     size_bytes = int(request.headers.get("Content-Length") or 0)
-    file = uploads.begin(case_for(request.user, case_id), request.user, name, size_bytes, **origin.model_dump())
+    file = _begin(request, case_id, name=name, size_bytes=size_bytes, **origin.model_dump())
     uploads.receive(file, 0, _body(request))
     return Status(201, file)
 
@@ -45,8 +53,7 @@ def upload_whole_file(request: UserRequest, case_id: UUID, name: str, origin: Qu
 @router.post("/cases/{uuid:case_id}/files", response={201: FileOut})
 def begin_upload(request: UserRequest, case_id: UUID, body: PlacedUploadIn) -> Status[File]:
     """Start a chunked upload, or find your unfinished one. Send chunks from `received_bytes` on."""
-    case = case_for(request.user, case_id)
-    return Status(201, uploads.begin(case, request.user, **body.model_dump()))
+    return Status(201, _begin(request, case_id, **body.model_dump()))
 
 
 @router.patch("/files/{uuid:file_id}", response=FileOut, openapi_extra=RAW_BODY)

@@ -4,6 +4,7 @@ from ninja import Router, Status
 
 from webapp.accounts.access import UserRequest
 from webapp.custody import log
+from webapp.guard import quotas
 from webapp.incidents import runs
 from webapp.incidents.access import case_for, run_for
 from webapp.incidents.api.schemas import RunIn, RunOut
@@ -17,9 +18,11 @@ def ask(request: UserRequest, case_id: UUID, body: RunIn) -> Status[Run]:
     """The run waits for files that are still being uploaded or indexed, and starts by itself."""
     case = case_for(request.user, case_id)
     follows = run_for(request.user, body.follows) if body.follows else None
-    return Status(
-        201, runs.ask(case, request.user, body.question, follows=follows, file_ids=body.files, policy=body.policy)
+    run = quotas.admit_run(
+        request.user,
+        lambda: runs.ask(case, request.user, body.question, follows=follows, file_ids=body.files, policy=body.policy),
     )
+    return Status(201, run)
 
 
 @router.get("/runs/{uuid:run_id}", response=RunOut, exclude_none=True)

@@ -8,15 +8,17 @@ from ninja import Field, Schema
 
 from analysis import records
 from tool_runtime.results import Finding, Hint, Probe, Unexamined
+from webapp.guard.storable import Label
 from webapp.incidents.models import Case, File, Run
+from webapp.incidents.text import SOME_TEXT
 
 
 class CaseIn(Schema):
-    title: str = Field(max_length=Case.MAX_TITLE_CHARS, pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")
+    title: str = Field(max_length=Case.MAX_TITLE_CHARS, pattern=SOME_TEXT)
 
 
 class UploadIn(Schema):
-    name: str
+    name: Label
     size_bytes: int = Field(ge=0, lt=2**63)
     fingerprint: str = Field("", description="Anything that changes when the file does. Give it to be able to resume.")
 
