@@ -7,13 +7,14 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import AutoField, Field, QuerySet
+from django.db.models import AutoField, Field, Q, QuerySet
 from django.utils import timezone
 
 from webapp.annotations.models import Feedback, Item, Observation
 from webapp.casework.models import Recording, Sighting
 from webapp.custody.chain import NOTHING, text_hash
 from webapp.custody.models import Detail, Entry
+from webapp.guard.models import Charge
 from webapp.incidents.models import Case, Run, Step
 from webapp.retraining.models import Pin
 from webapp.watching.models import Delivery
@@ -39,6 +40,7 @@ def of_case(case: Case, count: int) -> None:
         case.files.all(),
         Recording.objects.filter(file__case=case),
         *with_all_of(case.runs.all()),
+        Charge.objects.filter(Q(file__case=case) | Q(run__case=case)),
         Feedback.objects.filter(run__case=case),
         case.reviews.all(),
         case.subjects.all(),

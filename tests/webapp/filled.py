@@ -36,6 +36,7 @@ from webapp.datasets.models import Version, Withdrawal
 from webapp.evidence import exports
 from webapp.evidence.findings import id_of
 from webapp.evidence.models import DrawnBox, Export, Redaction
+from webapp.guard.models import Charge, Quotas
 from webapp.incidents import access, runs, uploads
 from webapp.incidents.models import Case, File, Job, Run
 from webapp.incidents.work.investigation import store
@@ -97,6 +98,7 @@ def fill(cases: int = 0, runs_each: int = 2, steps_each: int = 3) -> Filled:
     )
     Link.issue(Link.Purpose.INVITE, role="analyst", made_by=admin)
     Rules.objects.create(pk=1, double_percent=0)
+    Quotas.objects.create()
     Retention.objects.create(days=3650, closed_only=True)
     source = Source.objects.create(
         name="Yard", place="rtsp://127.0.0.1:8554", sealed_address=vault.seal(ADDRESS), question=FIRE, is_enabled=False
@@ -121,8 +123,7 @@ def fill(cases: int = 0, runs_each: int = 2, steps_each: int = 3) -> Filled:
     Indexing.objects.create(file=file, kind="vehicle", error="the worker was stopped")
     Redaction.objects.create(case=case)
     if cases:
-        model = lived_in("Gate", [owner, admin], source, runs_each, steps_each, keep_file=False)
-        copies.of_case(model, cases - 1)
+        add_cases([owner, admin], source, cases, runs_each, steps_each)
     item = _held(_item_of(second), author)
     open_run = runs.ask(case, owner, "Did anyone fall?")
     upload = uploads.begin(case, owner, "arriving.mp4", 2000)
@@ -144,6 +145,10 @@ def fill(cases: int = 0, runs_each: int = 2, steps_each: int = 3) -> Filled:
         policy=policy,
         comparison=comparison,
     )
+
+
+def add_cases(members: Sequence[User], source: Source, count: int, runs_each: int, steps_each: int) -> None:
+    copies.of_case(lived_in("Gate", members, source, runs_each, steps_each, keep_file=False), count - 1)
 
 
 def lived_in(
@@ -178,6 +183,7 @@ def _ready_video(case: Case) -> File:
         file.proxy_path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(clip, file.proxy_path)
     file.jobs.all().delete()
+    Charge.objects.get_or_create(user=case.owner, file=file)
     probe = Probe(kind="video", duration_s=CLIP_S, width=footage.WIDTH, height=footage.HEIGHT, frames=30)
     file.first_look = FirstLook(media=file.name, probe=probe, activity=_scores(file.name)).model_dump()
     file.probe, file.state, file.proxy = probe.model_dump(), File.State.READY, File.Proxy.READY
@@ -189,6 +195,7 @@ def _ready_video(case: Case) -> File:
 def _finished_run(file: File, step_count: int, finds: bool) -> Run:
     run = Run.objects.create(case=file.case, asked_by=file.uploaded_by, question=FIRE, policy="playbook")
     run.files.add(file)
+    Charge.objects.create(user=run.asked_by, run=run)
     Pin.objects.create(run=run, policy=registry.built_in("playbook"))
     steps = [step_on(file, number, finds and number == 0) for number in range(step_count)]
     verdict, answer = ("incident", f"Fire found in {file.name}.") if finds else ("clear", "No fire was found.")

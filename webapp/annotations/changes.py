@@ -38,8 +38,8 @@ def locked(item_id: UUID, even_if_withdrawn: bool = False) -> Iterator[Item]:
 
 
 def call_worker(item: Item) -> None:
-    """An item has one job at most. While no one waits for it, it goes behind the analysts' runs."""
+    """An item has one job at most. While no one waits for it, it is bulk work."""
     queued = Job.objects.filter(kind=ADVANCE, subject=str(item.pk))
     if not queued.exists():
         jobs.enqueue_for(ADVANCE, item.pk, "agent")
-    queued.filter(leased_until=None).update(part=0 if item.leased_to else 1)
+    queued.filter(leased_until=None).update(bulk=not item.leased_to, asker=item.leased_to or 0)

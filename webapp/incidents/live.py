@@ -13,6 +13,7 @@ from webapp import health
 from webapp.casework.models import Recording
 from webapp.evidence.findings import findings_of_run
 from webapp.evidence.models import Review
+from webapp.incidents.jobs import hold_ups
 from webapp.incidents.models import File, Run, Step
 from webapp.incidents.timeline import footage_lane, tool_lanes
 from webapp.incidents.versions import once, version_of, versions_of
@@ -56,6 +57,7 @@ class Scene:
         self._versions = {file.pk: (file.pk, file.version, file.clock_version) for file in versioned}
         listed = self._runs.only("case", "question", "call", "state", "verdict", "created_at", "follows")
         self._listed = list(listed[:MOST_RUNS_LISTED])
+        self._hold_ups = hold_ups(case_id)
         self._process_states = cache(health.process_states)
         self._of_run = cache(self._read_run)
 
@@ -72,7 +74,7 @@ class Scene:
         run = runs.filter(pk=run_id).first() if run_id else None
         tools = list(run.steps.filter(number__lte=run.step_count).values_list("tool", flat=True)) if run else []
         regions = {
-            "notice": _render("notice", down=self._needed_and_down(run)),
+            "notice": _render("notice", down=self._needed_and_down(run), hold_ups=self._hold_ups),
             "files": _joined(map(self._file_row, self._files.values())) or _render("files"),
             "runs": _joined(_run_row(each, each == run) for each in self._listed) or _render("runs"),
             "question": _render("question", run=run, has_files=bool(self._files)),
