@@ -40,7 +40,7 @@ class SiteCommands:
         return self._module("migrate", "django", "upgrade")
 
     def servers(self, roles: Sequence[str], host: str, port: int) -> list[Command]:
-        threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "search": 3, "proxy": 1, "training": 1}
+        threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "search": 3, "proxy": 2, "training": 1}
         workers = [self._worker(queue, count) for queue, count in threads.items()]
         return [command for command in (self._web(host, port), *workers, self._beat()) if command.name in roles]
 
