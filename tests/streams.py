@@ -1,19 +1,26 @@
 """Real live streams on loopback: ffmpeg encodes, and a web server (HLS) or MediaMTX (RTSP) serves behind a password."""
 
 import base64
+import ipaddress
 import itertools
 import json
 import shutil
 import socket
+import ssl
 import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Self, TypeVar
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests import footage
 from webapp.launcher.install import install_missing
@@ -38,12 +45,31 @@ def eventually(find: Callable[[], T | None]) -> T:
     return found
 
 
+def self_signed(certificate: Path) -> ssl.SSLContext:
+    """A server's side of TLS on loopback. It writes the certificate, for `SSL_CERT_FILE`."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string(f"CN={certificate.stem}")
+    signed = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1))
+        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address(LOOPBACK))]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem, key_file = serialization.Encoding.PEM, certificate.with_suffix(".key")
+    certificate.write_bytes(signed.public_bytes(pem))
+    key_file.write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key_file)
+    return context
+
+
 @contextmanager
-def serving(handler: Callable[..., object]) -> Iterator[str]:
+def serving(handler: Callable[..., object], tls: ssl.SSLContext | None = None) -> Iterator[str]:
     server: HTTPServer = ThreadingHTTPServer((LOOPBACK, 0), handler)
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
     threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
     try:
-        yield f"http://{LOOPBACK}:{server.server_port}"
+        yield f"{'https' if tls else 'http'}://{LOOPBACK}:{server.server_port}"
     finally:
         server.shutdown()
         server.server_close()
@@ -65,9 +91,9 @@ class _Guarded(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def hls_server(folder: Path) -> Iterator[tuple[str, list[str]]]:
+def hls_server(folder: Path, tls: ssl.SSLContext | None = None) -> Iterator[tuple[str, list[str]]]:
     """The address to watch, and the ffmpeg output that feeds it."""
-    with serving(partial(_Guarded, directory=folder)) as origin:
+    with serving(partial(_Guarded, directory=folder), tls) as origin:
         options = "-f hls -hls_time 1 -hls_list_size 10 -hls_flags delete_segments -hls_start_number_source epoch"
         yield f"{origin}/live.m3u8", [*options.split(), str(folder / "live.m3u8")]
 

@@ -1,7 +1,6 @@
 """Real streams on loopback. tests/e2e/test_live.py takes an RTSP camera through the whole site."""
 
 import socket
-import ssl
 import subprocess
 import threading
 import traceback
@@ -116,11 +115,7 @@ def test_playlist_is_refused_if_it_has_ended_or_names_a_local_file(
 def test_nothing_is_sent_to_a_camera_whose_certificate_is_not_trusted(
     scheme: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=camera -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
+    context = streams.self_signed(certificate := tmp_path / "camera.pem")
 
     def visit(any_certificate: bool = False) -> tuple[bool, str]:
         """Whether the camera got a request, and the watcher's complaint."""

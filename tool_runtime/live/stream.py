@@ -14,6 +14,7 @@ import av
 from av.video.stream import VideoStream
 
 from tool_runtime.live.address import FORMATS
+from tool_runtime.live.https import NO_ANSWER, REFUSED, STATUSES, UNTRUSTED, Fetcher
 from tool_runtime.media.container import video_tracks  # which also keeps ffmpeg's log, and so addresses, out of ours
 from tool_runtime.media.limits import MAX_VIDEO_PIXELS
 
@@ -23,7 +24,6 @@ READ_LIMIT_S = 30.0
 USUAL_STEP_S = 0.04
 LONGEST_STEP_S = 60.0
 LONGEST_REORDER_S = 5.0
-SECURE = ("rtsps", "https")
 OPTIONS = {
     "rtsp": {
         "protocol_whitelist": "tcp,tls",
@@ -38,16 +38,18 @@ OPTIONS = {
         "rw_timeout": "10000000",
     },
 }
+ONE_BY_ONE = {"http_persistent": "0", "http_multiple": "0"}
+"""ffmpeg can reuse only connections that it made itself."""
 PROBING = {"fpsprobesize": "0", "analyzeduration": "12000000", "probesize": "30000000"}
 """It ends as soon as the picture's size is known, which may take until the next key frame."""
 CAUSES: dict[type[Exception], str] = {
-    av.error.HTTPUnauthorizedError: "it refuses the user name or password",
-    av.error.HTTPForbiddenError: "it refuses access",
-    av.error.HTTPNotFoundError: "it has no stream at that path",
+    av.error.HTTPUnauthorizedError: STATUSES[401],
+    av.error.HTTPForbiddenError: STATUSES[403],
+    av.error.HTTPNotFoundError: STATUSES[404],
     av.error.InvalidDataError: "what it sends is not a stream that may be read",
-    av.error.ExitError: "it does not answer",
-    TimeoutError: "it does not answer",
-    ConnectionRefusedError: "it refuses the connection",
+    av.error.ExitError: NO_ANSWER,
+    TimeoutError: NO_ANSWER,
+    ConnectionRefusedError: REFUSED,
 }
 
 KeyFrames = deque[tuple[int | None, int]]
@@ -80,18 +82,20 @@ def connect(
 ) -> Iterator[tuple[VideoStream, Iterator[Chunk]]]:
     """The largest video track and its chunks, from the first key frame that no earlier connection brought."""
     scheme = urlsplit(address).scheme
-    form, is_checked = FORMATS[scheme], scheme in SECURE and not any_certificate
+    form, is_checked = FORMATS[scheme], scheme == "rtsps" and not any_certificate
+    fetcher = Fetcher(address) if scheme == "https" and not any_certificate else None
     # The wheel's own idea of where the authorities lie is that of the system it was built on.
     trust = {"tls_verify": "1", "ca_file": ssl.get_default_verify_paths().cafile or os.devnull} if is_checked else {}
     has_opened = False
     try:
         with av.open(
-            address,
+            fetcher.address if fetcher else address,
             format=form,
-            container_options={**OPTIONS[form], **PROBING, **trust},
+            container_options={**OPTIONS[form], **PROBING, **trust, **(ONE_BY_ONE if fetcher else {})},
             options={"max_pixels": str(MAX_VIDEO_PIXELS)},
             metadata_errors="replace",
             timeout=(OPEN_LIMIT_S, READ_LIMIT_S),
+            io_open=fetcher.open if fetcher else None,
         ) as container:
             has_opened = True
             if container.duration:
@@ -103,7 +107,9 @@ def connect(
     except av.FFmpegError as error:
         cause = next((CAUSES[kind] for kind in CAUSES if isinstance(error, kind)), None)
         if is_checked and not has_opened and error.errno == errno.EIO:
-            cause = "no secure connection could be made; its certificate may not be trusted"
+            cause = UNTRUSTED
+        if fetcher and fetcher.fault:
+            cause = fetcher.fault
         raise StreamError(cause or f"the connection failed ({error.strerror})") from None
 
 
