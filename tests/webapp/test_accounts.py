@@ -1,11 +1,11 @@
 import io
-import re
 
 import pytest
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
+from tests.webapp.browsing import shown_once
 from tests.webapp.people import PASSWORD, Person
 from tool_runtime.home import home
 from webapp.accounts.models import ApiToken, Link, Role, User
@@ -17,11 +17,6 @@ def setup_link() -> str:
     printed = io.StringIO()
     call_command("setup_link", stdout=printed)
     return printed.getvalue().strip()
-
-
-def shown_once(page: bytes) -> str:
-    (secret,) = re.findall(r'id="secret"[^>]* value="([^"]+)"', page.decode())
-    return str(secret)
 
 
 def test_setup_link_makes_the_admin_and_ends_every_other_setup_link(client: Client) -> None:

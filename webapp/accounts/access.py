@@ -7,12 +7,19 @@ from typing import Concatenate, ParamSpec, cast
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from ninja.errors import HttpError
 from ninja.security import HttpBearer, SessionAuth
 
+from webapp.accounts import throttle
 from webapp.accounts.models import ApiToken, User
+from webapp.middleware import Handler
 
 P = ParamSpec("P")
+
+OWES_FACTOR = "This site requires a second factor. Sign in with a browser and add one."
 
 
 class UserRequest(HttpRequest):
@@ -45,10 +52,32 @@ def admins_only(
     return signed_in(checked)
 
 
+def second_factor_first(get_response: Handler) -> Handler:
+    """Middleware. Whoever lacks a required second factor can only add one, sign in or sign out."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if isinstance(request.user, User) and request.user.owes_factor():
+            if request.path.startswith("/api/"):
+                return JsonResponse({"detail": OWES_FACTOR}, status=403)
+            if not request.path.startswith(("/link/", *map(reverse, ("mfa_index", "account_login", "sign-out")))):
+                return redirect("mfa_index")
+        return get_response(request)
+
+    return middleware
+
+
 class Token(HttpBearer):
+    """A good token is never throttled, or one broken script would stop all others at its address."""
+
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := ApiToken.user_of(token):
-            request.user = user
+        user = ApiToken.user_of(token)
+        if user is None:
+            if not throttle.count(request, "token"):
+                raise HttpError(429, "Too many wrong tokens came from this address. Try again in a minute.")
+            return None
+        if user.owes_factor():
+            raise HttpError(403, OWES_FACTOR)
+        request.user = user
         return user
 
 

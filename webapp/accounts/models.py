@@ -1,9 +1,10 @@
-"""Users, one-time links and API tokens. Only the hash of a secret is stored."""
+"""Users, one-time links, API tokens and the site's rule on second factors. Only the hash of a secret is stored."""
 
 import hashlib
 import secrets
 from datetime import timedelta
 
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -26,6 +27,8 @@ CASE_ROLES = (Role.ANALYST, Role.ADMIN)
 
 class User(AbstractUser):
     role = models.CharField(max_length=16, choices=Role, default=Role.ANALYST)
+    sign_outs = models.PositiveIntegerField(default=0, db_default=0)
+    """How often all their sessions were ended. A session is valid only for the count that it began under."""
 
     @property
     def is_admin(self) -> bool:
@@ -35,9 +38,35 @@ class User(AbstractUser):
     def works_on_cases(self) -> bool:
         return self.is_active and self.role in CASE_ROLES
 
+    @property
+    def factors(self) -> models.QuerySet[Authenticator]:
+        """Apps and keys. Recovery codes only stand in for one."""
+        return Authenticator.objects.filter(user=self).exclude(type=Authenticator.Type.RECOVERY_CODES)
+
+    def owes_factor(self) -> bool:
+        """Whether they must add a second factor before they do anything else."""
+        return FactorRule.objects.filter(~models.Exists(self.factors)).exists()
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}{self.sign_outs or ''}"
+
+    def end_sessions(self) -> None:
+        self.sign_outs = models.F("sign_outs") + 1
+        self.save(update_fields=["sign_outs"])
+        self.refresh_from_db(fields=["sign_outs"])
+
+
+class FactorRule(models.Model):
+    """While this row exists, everyone needs a second factor."""
+
+    id = models.BooleanField(primary_key=True, default=True)
+
+    def __str__(self) -> str:
+        return "second factors are required"
+
 
 class Link(models.Model):
-    """Lets its holder make one account with `role`, or set the password of `user`."""
+    """Lets its holder make one account with `role`, or give `user` a new way to sign in."""
 
     LIFETIME = timedelta(days=7)
 
@@ -69,6 +98,11 @@ class Link(models.Model):
     @classmethod
     def unexpired(cls) -> models.QuerySet["Link"]:
         return cls.objects.filter(expires_at__gt=timezone.now())
+
+    def spend(self) -> None:
+        self.delete()
+        if self.purpose == Link.Purpose.SETUP:
+            Link.objects.filter(purpose=Link.Purpose.SETUP).delete()
 
 
 class ApiToken(models.Model):

@@ -1,4 +1,4 @@
-"""The site's address, apps and pages, and how people sign in."""
+"""The site's address, apps and pages."""
 
 import os
 from pathlib import Path
@@ -19,7 +19,14 @@ SITE_ORIGIN = f"{_site.scheme}://{_site.netloc}"
 CSRF_TRUSTED_ORIGINS = [SITE_ORIGIN]
 SESSION_COOKIE_NAME = "vto_session"
 CSRF_COOKIE_NAME = "vto_csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+
+# Django reads no forwarding header. uvicorn takes the client's address and scheme from them, for trusted proxies only.
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _site.scheme == "https"
+SECURE_SSL_HOST = _site.netloc
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is hard to undo, so it is for a domain's owner to choose
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -27,6 +34,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "ninja",
     "webapp.accounts",
     "webapp.incidents",
@@ -42,14 +53,16 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "webapp.middleware.protective_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "webapp.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "webapp.accounts.access.second_factor_first",
     "webapp.guard.rate.RequestRate",
     "webapp.guard.storable.StorableForms",
     "webapp.guard.downloads.RecheckDownloads",
@@ -74,11 +87,3 @@ STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 TIME_ZONE = "UTC"
 USE_I18N = False
-
-AUTH_USER_MODEL = "accounts.User"
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
-LOGIN_REDIRECT_URL = "cases"

@@ -2,27 +2,34 @@
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from webapp.accounts import oidc
 from webapp.accounts.access import UserRequest, signed_in
-from webapp.accounts.forms import TokenForm
+from webapp.accounts.forms import ChangePasswordForm, TokenForm
 from webapp.accounts.models import ApiToken
+from webapp.accounts.signing_in import note
 
 
 def _page(request: UserRequest, **context: object) -> HttpResponse:
-    usual = {"form": PasswordChangeForm(request.user), "tokens": request.user.tokens.order_by("pk")}
+    usual = {
+        "form": ChangePasswordForm(request),
+        "tokens": request.user.tokens.order_by("pk"),
+        "provider": oidc.name(),
+        "identity": oidc.identities().filter(user=request.user).first(),
+    }
     return render(request, "accounts/account.html", usual | context)
 
 
 @signed_in
 def account(request: UserRequest) -> HttpResponse:
-    form = PasswordChangeForm(request.user, request.POST or None)
+    form = ChangePasswordForm(request, request.POST or None)
     if not form.is_valid():
         return _page(request, form=form)
     update_session_auth_hash(request, form.save())
+    note(request, request.user, "change password")
     messages.success(request, "Your password is changed, and your other sessions are signed out.")
     return redirect("account")
 
@@ -35,11 +42,14 @@ def make_token(request: UserRequest) -> HttpResponse:
         messages.error(request, "Give the token a name of up to 80 characters.")
         return redirect("account")
     secret = ApiToken.issue(request.user, form.cleaned_data["name"])
+    note(request, request.user, "make token", name=form.cleaned_data["name"])
     return _page(request, secret=secret, secret_label="Copy this token now. It is not shown again.")
 
 
 @require_POST
 @signed_in
 def revoke_token(request: UserRequest, token_id: int) -> HttpResponse:
-    request.user.tokens.filter(pk=token_id).delete()
+    if token := request.user.tokens.filter(pk=token_id).first():
+        token.delete()
+        note(request, request.user, "revoke token", name=token.name)
     return redirect("account")

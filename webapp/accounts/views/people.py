@@ -1,20 +1,31 @@
-"""The admin's page: invitations, roles, password resets and disabled accounts."""
+"""The admin's page: invitations, roles, resets, disabled accounts and the rule on second factors."""
 
+from allauth.mfa.models import Authenticator
 from django.contrib import messages
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from webapp.accounts import oidc, resets
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.accounts.forms import RoleForm
-from webapp.accounts.models import Link, Role, User
+from webapp.accounts.models import FactorRule, Link, Role, User
+from webapp.accounts.signing_in import note
+from webapp.announcing import recheck_access
 
 
 def _page(request: UserRequest, **shown_once: str) -> HttpResponse:
+    everyone = User.objects.annotate(
+        has_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk"))),
+        has_identity=Exists(oidc.identities().filter(user=OuterRef("pk"))),
+    )
     context = {
-        "people": User.objects.order_by("-is_active", "username"),
+        "people": everyone.order_by("-is_active", "username"),
+        "provider": oidc.name(),
+        "factor_required": FactorRule.objects.exists(),
         "invitations": Link.unexpired().filter(purpose=Link.Purpose.INVITE).select_related("made_by").order_by("pk"),
         "roles": Role.choices,
     }
@@ -45,6 +56,7 @@ def people(request: UserRequest) -> HttpResponse:
 def invite(request: UserRequest) -> HttpResponse:
     role = _role(request)
     address = Link.issue(Link.Purpose.INVITE, role=role, made_by=request.user)
+    note(request, request.user, "invite", role=role)
     return _page(request, secret=address, secret_label=f"Send this link to the new {role}. It works once, for 7 days.")
 
 
@@ -57,15 +69,34 @@ def withdraw(request: UserRequest, link_id: int) -> HttpResponse:
 
 @require_POST
 @admins_only
-@transaction.atomic
-def reset_password(request: UserRequest, user_id: int) -> HttpResponse:
-    """The old password stops working at once, and its sessions with it."""
+def reset_factors(request: UserRequest, user_id: int) -> HttpResponse:
     user = _someone_else(request, user_id)
-    user.set_unusable_password()
-    user.save(update_fields=["password"])
-    user.reset_links.all().delete()
-    user.tokens.all().delete()
-    address = Link.issue(Link.Purpose.RESET, user=user, made_by=request.user)
+    resets.reset_factors(user, request.user)
+    messages.success(request, f"{user} is signed out, and has no second factor now.")
+    return redirect("people")
+
+
+@require_POST
+@admins_only
+@transaction.atomic
+def require_factors(request: UserRequest, required: bool) -> HttpResponse:
+    if not required:
+        FactorRule.objects.all().delete()
+    elif request.user.factors.exists():
+        FactorRule.objects.get_or_create()
+        recheck_access()
+    else:
+        messages.error(request, "Add a second factor of your own first.")
+        return redirect("mfa_index")
+    note(request, request.user, "set second-factor rule", required=required)
+    return redirect("people")
+
+
+@require_POST
+@admins_only
+def reset_password(request: UserRequest, user_id: int) -> HttpResponse:
+    user = _someone_else(request, user_id)
+    address = resets.reset_password(user, request.user)
     return _page(request, secret=address, secret_label=f"Send this link to {user}. It works once, for 7 days.")
 
 
@@ -78,6 +109,7 @@ def set_role(request: UserRequest, user_id: int) -> HttpResponse:
     user.save(update_fields=["role"])
     if not user.is_admin:
         user.links_made.all().delete()
+    note(request, request.user, "set role", person=user.username, role=user.role)
     messages.success(request, f"{user} is now an {user.role}.")
     return redirect("people")
 
@@ -92,5 +124,7 @@ def set_active(request: UserRequest, user_id: int, active: bool) -> HttpResponse
     if not active:
         user.links_made.all().delete()
         user.reset_links.all().delete()
+        user.end_sessions()
+    note(request, request.user, "enable account" if active else "disable account", person=user.username)
     messages.success(request, f"{user} is {'enabled' if active else 'disabled'}.")
     return redirect("people")
