@@ -53,7 +53,8 @@ def test_unknown_identity_gets_nothing_even_with_an_accounts_name_and_address(
     User.objects.update(email="admin@example.org")
     claims = {"preferred_username": "admin", "email": "admin@example.org", "email_verified": True}
     httpx.put(f"{provider['VTO_OIDC_ISSUER']}/users/admin", json=claims).raise_for_status()
-    assert "No account here is connected" in through(browser := Browser(), "admin").text
+    browser = Browser()
+    assert "No account here is connected" in through(browser, "admin").text
     assert not browser.is_in
     assert User.objects.count() == 1
 
@@ -100,7 +101,8 @@ def test_identity_belongs_to_one_account(analyst: Person, outsider: Person) -> N
 
 def test_provider_does_not_skip_the_second_factor(analyst: Person) -> None:
     secret = connected("analyst", "s1").add_app()
-    assert "Your second factor" in through(browser := Browser(), "s1").text
+    browser = Browser()
+    assert "Your second factor" in through(browser, "s1").text
     assert not browser.is_in
     browser.give_code(identity_provider.app_code(secret))
     assert browser.is_in
@@ -109,7 +111,8 @@ def test_provider_does_not_skip_the_second_factor(analyst: Person) -> None:
 def test_disabled_person_stays_out(admin: Person, analyst: Person) -> None:
     connected("analyst", "s1")
     admin.post(f"/people/{analyst.user.pk}/disable/")
-    assert "This account is disabled" in through(browser := Browser(), "s1").text
+    browser = Browser()
+    assert "This account is disabled" in through(browser, "s1").text
     assert not browser.is_in
 
 

@@ -49,12 +49,14 @@ INSTALLED_APPS = [
     "webapp.evidence",
     "webapp.custody",
     "webapp.operations",
+    "webapp.storage",
     "webapp.guard",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "webapp.middleware.protective_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.outages.Outages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
