@@ -4,21 +4,20 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0001_initial'),
+        ("accounts", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='FactorRule',
+            name="FactorRule",
             fields=[
-                ('id', models.BooleanField(default=True, primary_key=True, serialize=False)),
+                ("id", models.BooleanField(default=True, primary_key=True, serialize=False)),
             ],
         ),
         migrations.AddField(
-            model_name='user',
-            name='sign_outs',
+            model_name="user",
+            name="sign_outs",
             field=models.PositiveIntegerField(db_default=0, default=0),
         ),
     ]
