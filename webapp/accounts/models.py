@@ -45,7 +45,7 @@ class User(AbstractUser):
 
     def owes_factor(self) -> bool:
         """Whether they must add a second factor before they do anything else."""
-        return FactorRule.objects.filter(~models.Exists(self.factors)).exists()
+        return User.objects.filter(FactorRule.is_unmet(), pk=self.pk).exists()
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}{self.sign_outs or ''}"
@@ -63,6 +63,12 @@ class FactorRule(models.Model):
 
     def __str__(self) -> str:
         return "second factors are required"
+
+    @classmethod
+    def is_unmet(cls) -> models.Q:
+        """A condition on users: the rule is in force, and they have no second factor."""
+        own = Authenticator.objects.filter(user=models.OuterRef("pk"))
+        return models.Q(models.Exists(cls.objects.all()), ~models.Exists(own))
 
 
 class Link(models.Model):

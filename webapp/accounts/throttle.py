@@ -8,7 +8,9 @@ from allauth.core.internal.ratelimit import RateLimitUsage
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from redis import RedisError
 
+from tool_runtime.errors import Unavailable
 from webapp.accounts.models import User, digest
 
 APP = "allauth.account"
@@ -16,8 +18,11 @@ KNOWN_FOR_S = 365 * 24 * 3600
 
 
 def count(request: HttpRequest, action: str, key: str = "") -> RateLimitUsage | None:
-    """None past the limit."""
-    return ratelimit.consume(request, app=APP, action=action, key=key, limit_get=True)
+    """None past the limit. What cannot be counted is not checked."""
+    try:
+        return ratelimit.consume(request, app=APP, action=action, key=key, limit_get=True)
+    except RedisError as error:
+        raise Unavailable("nobody can sign in while Redis is away") from error
 
 
 def count_password(request: HttpRequest, username: str) -> RateLimitUsage | None:

@@ -18,7 +18,7 @@ CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
         "LOCATION": REDIS_URL,
-        "OPTIONS": {"serializer": "django.core.signing.JSONSerializer"},
+        "OPTIONS": {"serializer": "django.core.signing.JSONSerializer", "socket_connect_timeout": 2},
     }
 }
 ACCOUNT_RATE_LIMITS = {
