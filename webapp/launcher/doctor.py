@@ -16,9 +16,8 @@ from webapp.launcher.ledger import Ledger
 from webapp.launcher.postgres import stored_password
 from webapp.launcher.readiness import site_fault
 from webapp.launcher.site_home import is_claimed, published, writable_home
+from webapp.operations.presence import LOW_DISK_BYTES
 from webapp.operations.roles import models_for
-
-LOW_DISK_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True)

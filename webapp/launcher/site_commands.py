@@ -47,7 +47,7 @@ class SiteCommands:
     def _web(self, host: str, port: int) -> Command:
         options = [f"--host={host}", f"--port={port}", "--timeout-graceful-shutdown=3", "--no-server-header"]
         options += ["--no-access-log"]  # the paths of one-time links are secrets
-        options += ["--ws-max-size=65536"]
+        options += ["--ws-max-size=65536", "--ws-per-message-deflate=false"]  # it would compress once for each reader
         return self._module("web", "uvicorn", *options, "--factory", "webapp.operations.web:application")
 
     def _worker(self, queue: str, threads: int) -> Command:

@@ -14,6 +14,7 @@ from webapp.operations.roles import ROLES, machine
 KEY = "vto:processes"
 SILENT_AFTER_S = 15
 FORGOTTEN_AFTER_S = 3600
+LOW_DISK_BYTES = 2 * 10**9
 
 
 State = Literal["up", "standby", "loading", "failed", "silent"]
