@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import re
+import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -111,7 +112,7 @@ def test_lost_machine_is_named_while_another_keeps_the_site_healthy(
     admin: Person, well: None, redis_url: str, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     with monkeypatch.context() as earlier:
-        earlier.setattr(presence, "_now", lambda _, now=presence._now(redis_url): now - 60)
+        earlier.setattr(presence, "_now", lambda _: time.time() - 60)
         announce(redis_url, "agent", machine="two")
     assert problems(admin) == ["The agent process on two has gone silent. Check that machine and its log."]
     assert Client().get("/healthz").json() == {"ok": True}
