@@ -4,15 +4,10 @@ The baseline is the same request with 200 items. Requests go through all of Djan
 """
 
 import os
-import statistics
 import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
 
-import psutil
-
-from benchmarks.database import scratch_home
+from benchmarks.database import scratch_home, timed_ms
 from tests.training.reviewed import fight
 
 BASELINE_ITEMS = 200
@@ -37,27 +32,6 @@ SELECT made.* FROM fresh, annotations_item i, jsonb_populate_record(i, jsonb_bui
 INSERT INTO annotations_item_files (item_id, file_id) SELECT id, %(file)s FROM fresh;
 DROP TABLE fresh;
 """
-
-
-def cpu_s() -> float:
-    """Of this process, Postgres and Redis. Unlike the wall clock, it changes little with the machine's load."""
-    own = psutil.Process()
-    times = []
-    for process in (own, *own.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):  # its parent has counted it by now
-            times.append(process.cpu_times())
-    return sum(each.user + each.system + each.children_user + each.children_system for each in times)
-
-
-def timed_ms(request: Callable[[], object]) -> tuple[float, float]:
-    """The median wait, and the mean CPU time."""
-    request()
-    taken, began_cpu_s = [], cpu_s()
-    for _ in range(REPEATS):
-        began = time.perf_counter()
-        request()
-        taken.append(1000 * (time.perf_counter() - began))
-    return statistics.median(taken), 1000 * (cpu_s() - began_cpu_s) / REPEATS
 
 
 def measure(count: int) -> None:
@@ -107,7 +81,7 @@ def measure(count: int) -> None:
             cursor.execute(FILL, given)
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
-        timings.append({name: timed_ms(request) for name, request in requests.items()})
+        timings.append({name: timed_ms(request, REPEATS) for name, request in requests.items()})
     print(f"{count:,} items; median of {REPEATS}; load {os.getloadavg()[0]:.1f}")
     for name in requests:
         (_, baseline_ms), (wait_ms, cpu_ms) = (timing[name] for timing in timings)

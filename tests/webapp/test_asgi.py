@@ -14,8 +14,8 @@ from tests.webapp.people import Person, work
 from webapp.accounts.models import ApiToken
 from webapp.asgi import application
 from webapp.incidents.models import Case
-from webapp.incidents.sockets import FORBIDDEN
 from webapp.operations import reporting
+from webapp.sockets import FORBIDDEN
 
 PATIENCE_S = 60
 CLOSED = {"type": "websocket.close", "code": FORBIDDEN}
