@@ -7,6 +7,7 @@ from typing import Concatenate, ParamSpec, cast
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -16,6 +17,7 @@ from ninja.security import HttpBearer, SessionAuth
 from webapp.accounts import throttle
 from webapp.accounts.models import ApiToken, User
 from webapp.middleware import Handler
+from webapp.outages import Outages
 
 P = ParamSpec("P")
 
@@ -56,7 +58,11 @@ def second_factor_first(get_response: Handler) -> Handler:
     """Middleware. Whoever lacks a required second factor can only add one, sign in or sign out."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if isinstance(request.user, User) and request.user.owes_factor():
+        try:
+            owes = isinstance(request.user, User) and request.user.owes_factor()
+        except OperationalError as error:  # Django shows `Outages` only the errors of views
+            return cast(HttpResponseBase, Outages(get_response).process_exception(request, error))
+        if owes:
             if request.path.startswith("/api/"):
                 return JsonResponse({"detail": OWES_FACTOR}, status=403)
             if not request.path.startswith(("/link/", *map(reverse, ("mfa_index", "account_login", "sign-out")))):
