@@ -16,5 +16,6 @@ urlpatterns = [
     path("", include("webapp.watching.urls")),
     path("", include("webapp.evidence.urls")),
     path("", include("webapp.custody.urls")),
+    path("", include("webapp.operations.urls")),
     path("", include("webapp.guard.urls")),
 ]

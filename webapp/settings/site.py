@@ -56,6 +56,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "webapp.middleware.protective_headers",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.operations.events.Requests",
     "webapp.outages.Outages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
