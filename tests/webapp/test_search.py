@@ -12,7 +12,6 @@ from tests.webapp.people import Person, work
 from tool_runtime.home import home
 from webapp.casework import indexing
 from webapp.casework.models import Indexing
-from webapp.casework.searches import MOST_WAITING
 from webapp.custody.models import Entry
 from webapp.incidents.access import open_case
 from webapp.incidents.models import Case, File, Job
@@ -185,11 +184,6 @@ def test_bad_search_is_refused_with_its_cause(analyst: Person, case: Case, calm:
         response = analyst.send("/searches", **body)
         assert (response.status_code, cause in response.json()["detail"]) == (422, True), body
     assert "too small" in search(analyst, like={"file": file.pk, "at_s": 0, "box": [300, 5, 305, 20]})["error"]
-
-
-def test_searches_cannot_pile_up_while_the_worker_is_away(analyst: Person) -> None:
-    statuses = [analyst.send("/searches?wait_s=0", words="van").status_code for _ in range(MOST_WAITING + 1)]
-    assert statuses == [201] * MOST_WAITING + [409]
 
 
 @pytest.fixture(autouse=True)

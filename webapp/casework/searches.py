@@ -18,13 +18,13 @@ from webapp.casework import indexing, results, subjects
 from webapp.casework.clocks import clock_of
 from webapp.casework.models import MAX_NAME_CHARS, Kind, Search, Sighting, Subject
 from webapp.custody.log import record
+from webapp.guard import quotas
 from webapp.incidents import jobs
 from webapp.incidents.access import cases_of
 from webapp.incidents.changes import Conflict, changing
 from webapp.incidents.models import Case, File
 
 MAX_TEXT_CHARS = 200
-MOST_WAITING = 10
 KEPT_FOR = timedelta(days=7)
 POLL_S = 0.01
 
@@ -40,8 +40,6 @@ def by_text(user: User, case: Case | None, kind: Kind, text: str) -> Search:
     text = " ".join(text.split())
     if not any(map(str.isalnum, text)) or len(text) > MAX_TEXT_CHARS:
         raise InputError(f"give a few words or part of a plate, in {MAX_TEXT_CHARS} characters at most")
-    if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text):
-        raise InputError("the search holds bytes that are not text")
     query = plate_query(text).model_dump() if kind == Kind.PLATE else None
     return _start(Search(user=user, case=case, kind=kind, text=text, query=query))
 
@@ -52,11 +50,8 @@ def by_box(user: User, case: Case | None, file: File, at_s: float, box: Box, kin
 
 
 def _start(search: Search) -> Search:
-    own = Search.objects.filter(user=search.user)
-    if search.query is None and own.filter(query__isnull=True, error="").count() >= MOST_WAITING:
-        raise Conflict(f"{MOST_WAITING} of your searches are still waiting for the search worker.")
     Search.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
-    with transaction.atomic():
+    with quotas.admitting_search(search.user) if search.query is None else transaction.atomic():
         search.save()
         if search.query is None:
             jobs.enqueue_for("casework.query", search.pk, indexing.QUEUE, asker=search.user_id)

@@ -1,4 +1,4 @@
-"""Postgres and Redis, and the channel layer and task queues on them."""
+"""Postgres and Redis, and the task queues on them."""
 
 import os
 
@@ -16,14 +16,6 @@ DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
     "reconnect_failed": ConnectionPool.check,
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
-CHANNEL_LAYERS = {
-    "default": {
-        "BACKEND": "channels_redis.core.RedisChannelLayer",
-        # With redis-py's default timeout, a socket is dropped as soon as it has been idle for five seconds.
-        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": None, "socket_connect_timeout": 5}]},
-    }
-}
 
 LEASE_S = float(os.environ.get("VTO_LEASE_S") or 30)
 """How soon a dead worker's job is taken over. Heartbeats, and the search for work that was missed, keep step."""
