@@ -1,6 +1,7 @@
 """Python runs this in every process of the site under test. It is the site's side of `tests.faults.gates`.
 
-The product has no switches for tests. All that this does is make the opening of a chosen file slow, endless or deadly.
+The product has no switches for tests. This makes the opening of a chosen file slow, endless or deadly. It also has
+workers load models on first use, since loading them all would be most of each restart.
 """
 
 import json
@@ -15,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tool_runtime import pulse
+from tool_runtime.models import warm
 
 GATES = Path(os.environ["FAULT_GATES"])
 HOME = os.environ["VTO_HOME"]
@@ -56,4 +58,5 @@ def clock() -> float:
 if found := re.search(ROLES, " ".join(sys.orig_argv)):
     role = found["queue"] or found.lastgroup or "trainer"
     pulse.monotonic = clock
+    warm.warm_up = lambda *_: None
     sys.addaudithook(on_event)
