@@ -98,12 +98,16 @@ def hls_server(folder: Path, tls: ssl.SSLContext | None = None) -> Iterator[tupl
         yield f"{origin}/live.m3u8", [*options.split(), str(folder / "live.m3u8")]
 
 
-def mediamtx(scratch: Path) -> Path | None:
-    """Installed on first use. Debian has no package of it, so there is none without conda or Homebrew."""
-    if not MEDIAMTX.find() and any(map(shutil.which, ("micromamba", "mamba", "conda", "brew"))):
+def installed(program: Program, scratch: Path) -> Path | None:
+    """Installed on first use. Debian has no fitting package, so there is none without conda or Homebrew."""
+    if not program.find() and any(map(shutil.which, ("micromamba", "mamba", "conda", "brew"))):
         with Supervisor(scratch) as supervisor:
-            install_missing([MEDIAMTX], supervisor, print)
-    return (folder := MEDIAMTX.find()) and folder / "mediamtx"
+            install_missing([program], supervisor, print)
+    return (folder := program.find()) and folder / program.executables[0]
+
+
+def mediamtx(scratch: Path) -> Path | None:
+    return installed(MEDIAMTX, scratch)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from webapp.launcher.ledger import Ledger
 from webapp.launcher.ports import Port
 from webapp.launcher.processes import is_alive
 from webapp.launcher.readiness import site_fault
+from webapp.launcher.site_commands import PULL_MODELS, pull_for
 from webapp.launcher.site_home import published
 
 
@@ -29,6 +30,11 @@ def working_in(home: Path) -> list[psutil.Process]:
 
 def pid_of(site: Site, name: str) -> int:
     return next(record.pid for stage in Ledger(site.home).read() for record in stage if record.name == name)
+
+
+def health(site: Site) -> tuple[int, str]:
+    done = subprocess.run([VTO, "health"], env=site.env, capture_output=True, text=True, check=False)
+    return done.returncode, done.stderr
 
 
 def refusal(site: Site) -> str:
@@ -70,12 +76,32 @@ def test_second_copy_on_the_same_home_is_refused_and_harms_nothing(site: Site) -
 def test_busy_port_is_named_in_one_line() -> None:
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
-        said = refusal(Site(port=port))
+        said = refusal(Site(port=port, only=["web"]))
     assert said == f"vto: Port {port} is in use by another program. Choose another with --port.\n"
 
 
+def test_unknown_role_is_refused_with_the_list_of_roles() -> None:
+    done = subprocess.run([VTO, "serve", "--only", "web,gpu"], capture_output=True, text=True, check=False)
+    assert done.returncode == 2
+    assert done.stderr.startswith("vto: There is no role called 'gpu'. The roles are web, ingest,")
+
+
+def test_trust_in_every_proxy_is_refused() -> None:
+    assert refusal(Site(env={"FORWARDED_ALLOW_IPS": "*"}, only=["web"])).startswith("vto: FORWARDED_ALLOW_IPS=*")
+
+
+@pytest.mark.parametrize(
+    ("roles", "models"), [(["web", "beat"], None), (["web", "ingest"], ["embedder"]), (["ingest", "agent"], [])]
+)
+def test_machine_pulls_only_the_models_of_its_roles(roles: list[str], models: list[str] | None) -> None:
+    command = pull_for(roles)
+    assert (command and command.argv[len(PULL_MODELS.argv) :]) == models
+
+
 def test_named_database_that_refuses_us_is_reported_without_its_password(postgres_url: str) -> None:
-    said = refusal(Site(env={"DATABASE_URL": postgres_url.replace(str(urlsplit(postgres_url).password), "hunter2")}))
+    said = refusal(
+        Site(env={"DATABASE_URL": postgres_url.replace(str(urlsplit(postgres_url).password), "hunter2")}, only=["web"])
+    )
     assert said.startswith("vto: DATABASE_URL does not work")
     assert "hunter2" not in said
 
@@ -85,7 +111,7 @@ def test_named_database_that_refuses_us_is_reported_without_its_password(postgre
 )
 def test_signal_during_start_up_leaves_nothing_running(log: str, sent: signal.Signals) -> None:
     previous = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may be running under nohup
-    with closing(Site()) as site:
+    with closing(Site(only=["beat"])) as site:
         site.start()
         signal.signal(signal.SIGHUP, previous)
         site.wait_until((site.home / "logs" / f"{log}.log").exists)
@@ -98,7 +124,9 @@ def test_signal_during_start_up_leaves_nothing_running(log: str, sent: signal.Si
 
 
 def test_site_outlives_a_killed_child_and_a_killed_launcher_and_then_stops_cleanly(tmp_path: Path) -> None:
-    with Site(tmp_path / "a home") as site:
+    with Site(tmp_path / "a home", only=["web"]) as site:
+        assert Ledger(site.home).running() == ["postgres", "redis", "web"]
+        assert health(site) == (0, "")
         for name in ("web", "postgres"):
             psutil.Process(pid_of(site, name)).kill()
             site.wait_until(lambda: f"`{name}` was ended by a signal" in site.output)  # noqa: B023
@@ -117,4 +145,4 @@ def test_site_outlives_a_killed_child_and_a_killed_launcher_and_then_stops_clean
         site.process.terminate()
         assert site.process.wait(600) == 0
         assert not [*filter(is_alive, started), *working_in(site.home)]
-        assert published(site.home) == {}
+        assert health(site) == (1, "vto: site: not started\n")

@@ -32,7 +32,7 @@ class Lead:
     def _contend(self) -> None:
         while not self._ended.is_set():
             with suppress(psycopg.Error), locks.connect() as session:
-                session.execute(f"SET idle_session_timeout = {FORFEIT_AFTER_S * 1000}")
+                session.execute(f"SET idle_session_timeout = {FORFEIT_AFTER_S * 1000:.0f}")
                 self._become(locks.take(session, self._role))
                 while not self._ended.wait(RENEW_S):
                     if self.is_ours:
