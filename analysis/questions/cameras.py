@@ -181,11 +181,20 @@ def _read(match: re.Match[str], typed: str, terms: set[str], names: list[_Name],
         return [Mention(typed, (), typed, vague=not all_placed)]
     if any(terms & name.terms & areas for name in names) or (terms & areas and all(n.terms & areas for n in names)):
         return [Mention(typed, (), typed, vague=True)]
-    label = re.search(r"\b(?:the|on) ([a-z]{3,}) $", before)
-    if label and says("live_camera", said) and label[1] not in vocabulary() and not says("unnaming", label[1]):
-        return [Mention(f"{label[1]} {typed}", (), typed, vague=True)]
+    if says("live_camera", said) and (label := _label_at_end(before)):
+        return [Mention(f"{label} {typed}", (), typed, vague=True)]
     videos = tuple(name.file for name in names if name not in pictures)
     return [Mention(typed, videos, typed, general=True)] if as_camera and pictures and videos else []
+
+
+def _label_at_end(before: str) -> str:
+    """The words that name a camera which no file and no known place fits, as in "on the old mill camera"."""
+    introduced = re.search(r"\b(?:on|in|from|at|by|of|via|check|try|use) (?:the|our) ((?:[a-z'-]+ ){1,3})$", before)
+    if introduced and not says("grammar", introduced[1]):
+        telling = (word for word in introduced[1].split() if not says("unnaming", word) and not says("which", word))
+        return introduced[1].strip() if any(telling) else ""
+    label = re.search(r"\b(?:the|on) ([a-z]{3,}) $", before)
+    return label[1] if label and label[1] not in vocabulary() and not says("unnaming", label[1]) else ""
 
 
 def _sole(best: list[_Name]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Which files and times each clause is about."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from analysis.questions.clauses import Clause
@@ -52,13 +53,20 @@ def _with_lent(own: tuple[Mention, ...], clause: Clause, lent: list[tuple[Clause
         own += tuple(
             mention for other, scope in lent if not other.intents for mention in scope.mentions if not mention.general
         )
-    if not all(mention.reference for mention in own) or says("everywhere", clause.text):
+    if not all(mention.reference for mention in own):
         return own
+    if says("everywhere", clause.text):
+        return own + _missing(mention for other, scope in lent if not other.intents for mention in scope.mentions)
     places = [
         tuple(mention for mention in scope.mentions if not (mention.reference or mention.general)) for _, scope in lent
     ]
     others = [] if own else [scope.mentions for _, scope in lent]
     return own + next(filter(None, [*places, *others]), ())
+
+
+def _missing(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
+    """Beside "anywhere", a camera narrows nothing, but one that the case lacks must still be owned up to."""
+    return tuple(replace(mention, vague=True) for mention in mentions if not mention.files)
 
 
 def _shares_time(own: Scope, other: Clause, lent: Scope, clause: Clause) -> bool:
@@ -88,7 +96,7 @@ def _own(text: str, marks: Marks) -> Scope:
     if any(not mention.general and not mention.picture for mention in mentions):
         mentions = tuple(mention for mention in mentions if not mention.general)
     if says("everywhere", text) or says("in_passing", text):
-        mentions = tuple(mention for mention in mentions if mention.picture or not mention.files)
+        mentions = tuple(mention for mention in mentions if mention.picture and mention.files) + _missing(mentions)
     excluded = {file for mark in marks.within(aside) if isinstance(mark, Mention) for file in mark.files}
     return Scope(mentions, tuple(stretches), frozenset(excluded))
 

@@ -216,3 +216,23 @@ def test_a_time_never_narrows_to_less_than_was_meant(question: str, span: tuple[
 def test_a_place_named_in_passing_narrows_nothing(question: str) -> None:
     looks = looks_of("dock.mp4", "lobby.mp4", "kitchen.mp4")
     assert {check.media for check in understand(question, looks).checks} == set(looks)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is there a fire on the old mill camera?",
+        "Has something gone wrong? Try on the school camera.",
+        "Is there a fire anywhere? It would be on the boiler room camera.",
+        "Is there a fire anywhere, especially on the boiler room camera?",
+    ],
+)
+def test_a_camera_that_the_case_lacks_is_never_cleared_and_the_rest_are_still_checked(question: str) -> None:
+    run = ask(question)
+    assert run.verdict == "inconclusive"
+    assert {media for step in run.steps for media in step.result.examined} == set(CASE)
+
+
+@pytest.mark.parametrize("words", ["on the security camera", "in the live feed", "by the man on camera"])
+def test_words_that_name_no_camera_ask_nothing_back(words: str) -> None:
+    assert not understand(f"Is there a fire {words}?", CASE).ask_backs
