@@ -29,6 +29,8 @@ def pytest_configure(config: pytest.Config) -> None:
     """Django's settings read the environment once, so it is laid out here, before any test module is imported."""
     for name in list(filter(is_site_setting, os.environ)):
         del os.environ[name]
+    if config.getoption("numprocesses"):  # this process only deals out tests, and the workers inherit its environment
+        return
     home = config.stash[HOME] = Path(tempfile.mkdtemp(prefix="vto-test-")).resolve()
     config.add_cleanup(lambda: shutil.rmtree(home))
     config.stash[POSTGRES], config.stash[REDIS] = PrivatePostgres(home), PrivateRedis()
@@ -36,6 +38,14 @@ def pytest_configure(config: pytest.Config) -> None:
     put_ffmpeg_on_path()
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
     django.setup()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Side by side, a file stays on one worker, and so do all files that share the site."""
+    on_site = {item.path for item in items if "site" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("site" if item.path in on_site else item.nodeid.split("::")[0]))
 
 
 @pytest.fixture(scope="session")

@@ -28,7 +28,7 @@ def lift_times(text: str, marks: Marks) -> str:
 
         def lift(match: re.Match[str], typed: str, read: _Reader = read) -> str | None:
             stretch = read(match, typed)
-            if stretch and not stretch.wall_clock and _is_qualified(match):
+            if stretch and not stretch.wall_clock and _is_misread(stretch, match):
                 stretch = Stretch(typed)
             return marks.add(stretch) if stretch else None
 
@@ -36,12 +36,13 @@ def lift_times(text: str, marks: Marks) -> str:
     return text
 
 
-def _is_qualified(match: re.Match[str]) -> bool:
-    """Whether the words beside it change its meaning: "before the last minute", "for 2 to 3 minutes"."""
+def _is_misread(stretch: Stretch, match: re.Match[str]) -> bool:
+    """Whether the words beside it change its meaning: "before the last minute", "from the alarm to 1:30"."""
     before, after = match.string[: match.start()], match.string[match.end() :]
-    return bool(
-        re.search(f"{EDGE}{_WORDS['qualifier_before']} ?$", before)
-        or re.match(f" ?{_WORDS['qualifier_after']}{EDGE}", after)
+    return any(
+        re.search(f"{EDGE}{_WORDS[f'{kind}_before']} ?$", before)
+        or re.match(f" ?{_WORDS[f'{kind}_after']}{EDGE}", after)
+        for kind in (("qualifier",) if stretch.at_s is None else ("qualifier", "reach"))
     )
 
 

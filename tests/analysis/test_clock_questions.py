@@ -64,6 +64,7 @@ def asked_back(reading: Reading) -> str:
         ("from 22:10 for 2 minutes", EVENING, {("gate", (300, 420)), ("yard", (30, 150))}),
         ("from 10:10 to 10:11 pm", EVENING, {("gate", (300, 360)), ("yard", (30, 90))}),
         ("no later than 22:10", EVENING, {("gate", None), ("yard", None)}),
+        ("between the alarm and 10:10 pm", AN_HOUR, {("gate", (0, 3600))}),
         ("after 1:30", EVENING, {("gate", (90, 600)), ("yard", (90, 900))}),
         ("between 23:57 and 00:01", MIDNIGHT, {("gate", (120, 240)), ("yard", (0, 180))}),
         ("after midnight", MIDNIGHT, {("yard", (120, 280))}),

@@ -57,6 +57,33 @@ def test_a_possible_time_of_day_is_flagged(text: str) -> None:
     assert [found.wall_clock for found in stretches(text)] == [True]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from the start to 1:30",
+        "from when the van came through 90 seconds in",
+        "between 1:30 and when the guard left",
+        "between the alarm and 1:30",
+        "at 1:30 for five minutes",
+        "at 1:30, give or take 2 minutes",
+        "at 1:30 and over the next ten minutes",
+        "within half an hour of 1:30",
+        "after, say, 1:30",
+        "ahead of 1:30",
+        "before or after 1:30",
+    ],
+)
+def test_one_end_of_a_stretch_is_not_taken_for_all_of_it(text: str) -> None:
+    assert (0, 600) in [found.span(600) for found in stretches(text)]
+
+
+@pytest.mark.parametrize(
+    "text", ["skip to 1:30", "a fight between a man and a guard at 1:30", "look at 1:30 for smoke"]
+)
+def test_a_moment_beside_the_same_small_words_stays_one(text: str) -> None:
+    assert [found.span(600) for found in stretches(text)] == [(85, 95)]
+
+
 @given(st.integers(0, 20000), st.integers(1, 999), st.sampled_from(["from {} to {}", "between {} and {}", "{}-{}"]))
 def test_times_as_a_report_writes_them_read_back(start_s: int, length_s: int, form: str) -> None:
     [found] = stretches(form.format(clock(start_s), clock(start_s + length_s)) + " into the video")
