@@ -22,7 +22,17 @@ api = NinjaAPI(
 api.add_decorator(checked_arguments)
 for router in (cases.router, files.router, runs.router, tools.router):
     api.add_router("", router)
-for app in ("annotations", "datasets", "retraining", "casework", "watching", "evidence", "custody", "guard"):
+for app in (
+    "annotations",
+    "datasets",
+    "retraining",
+    "casework",
+    "watching",
+    "evidence",
+    "custody",
+    "guard",
+    "operations",
+):
     api.add_router("", f"webapp.{app}.api.router")
 
 
