@@ -18,6 +18,7 @@ from webapp.casework.models import Indexing, Kind, Search, Sighting
 from webapp.incidents.access import cases_of
 from webapp.incidents.changes import Conflict
 from webapp.incidents.models import File
+from webapp.storage import derived
 
 Order = Literal["likeness", "time"]
 Why = Literal["indexing", "not indexed", "failed", "arriving", "unreadable"]
@@ -99,6 +100,7 @@ def find(search: Search, order: Order = "likeness", most: int = USUAL_RESULTS, o
 
 def _scan(search: Search, query: Query, files: QuerySet[File], most: int) -> tuple[Coverage, list[tuple[UUID, Hit]]]:
     rows = list(files.values_list("pk", "case", "name", "state", "cause", "sha256", "probe__duration_s", "unseen"))
+    derived.fetch_shards(query.index, (row[5] for row in rows))
     errors = dict(Indexing.objects.filter(kind=search.kind, file__in=files).values_list("file", "error"))
     coverage, shards, owners = Coverage(), list[Shard](), list[UUID]()
     for row, path in zip(rows, index_paths(query.index, (row[5] for row in rows)), strict=True):

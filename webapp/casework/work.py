@@ -4,11 +4,13 @@ from datetime import timedelta
 
 from tool_runtime.search import queries
 from tool_runtime.search.build import extend
+from tool_runtime.search.shards import index_name
 from webapp.casework import indexing
 from webapp.casework.models import Indexing, Kind, Search
 from webapp.incidents import jobs
 from webapp.incidents.models import Job
 from webapp.incidents.work.perform import Handler
+from webapp.storage import derived
 
 PAUSE = timedelta(seconds=3)
 
@@ -55,7 +57,10 @@ def index_a_slice(job: Job) -> None:
             if row.kind != Kind.WORDS:
                 give_way()
             jobs.release_connection()
-            if extend(row.file.media, row.kind, give_way):
+            derived.fetch_shards(index_name(row.kind), [row.file.sha256])
+            is_whole = extend(row.file.media, row.kind, give_way)
+            derived.publish_shards(row.file.sha256)
+            if is_whole:
                 wanted.delete()
     except _Unwanted:
         pass

@@ -13,6 +13,7 @@ from webapp.custody.signals import case_deleting
 from webapp.incidents import runs
 from webapp.incidents.changes import Conflict, changing
 from webapp.incidents.models import Case, File
+from webapp.storage import originals
 
 
 def place_hold(case: Case, user: User, reason: str) -> None:
@@ -65,7 +66,7 @@ def remove_file(file: File, user: User) -> None:
             return
         if current.state == File.State.READY:
             raise Conflict(f"{file.name} is evidence now, and cannot be removed.")
-        erasure.order(file.case_id, [current.path], [current.sha256])
+        erasure.order(file.case_id, originals.places_of(current), [current.sha256])
         current.delete()
         runs.start_those_ready(file.case_id)
         log.record(user, "delete file", file.case_id, file=current.name, sha256=current.sha256)

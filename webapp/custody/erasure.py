@@ -1,21 +1,23 @@
-"""Remove from the disk what deleted rows stood for. Each step may be done twice."""
+"""Remove from the store what deleted rows stood for. Each step may be done twice."""
 
 import logging
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
+from tool_runtime.errors import Unavailable
 from tool_runtime.home import home
 from webapp.custody import log
 from webapp.custody.models import Erasure
 from webapp.incidents import jobs
 from webapp.incidents.models import Case, File
+from webapp.storage import copies
+from webapp.storage.models import Identity, Shard
 
 REPEATED_FOR = timedelta(days=1)
 """A worker that was busy with the case may write to the cache before it learns that its job is gone."""
@@ -36,6 +38,9 @@ def order(case_id: UUID, paths: Iterable[Path], hashes: Iterable[str]) -> None:
 
 def carry_out(erasure: Erasure) -> None:
     """What cannot be removed is logged, shown to admins, and tried again each hour."""
+    if not erasure.done and not Case.objects.filter(pk=erasure.case_id).exists():
+        _tell_every_machine_to_forget()
+    Shard.objects.filter(sha256__in=erasure.hashes).exclude(sha256__in=File.objects.values("sha256")).delete()
     removed = [_remove(path) for path in _paths(erasure)]
     with transaction.atomic():
         if all(removed) and Erasure.objects.filter(pk=erasure.pk, done=False).update(done=True):
@@ -50,7 +55,12 @@ def repeat_all() -> None:
 
 def forget_words() -> None:
     """The vectors of all that anyone has typed."""
+    _tell_every_machine_to_forget()
     _remove(home() / "cache" / "texts")
+
+
+def _tell_every_machine_to_forget() -> None:
+    Identity.objects.update(forgettings=F("forgettings") + 1)
 
 
 def _paths(erasure: Erasure) -> Iterator[Path]:
@@ -67,11 +77,8 @@ def _paths(erasure: Erasure) -> Iterator[Path]:
 
 def _remove(path: Path) -> bool:
     try:
-        while path.is_dir() and not path.is_symlink():
-            with suppress(FileNotFoundError):  # the job and the request may be at it together
-                shutil.rmtree(path)
-        path.unlink(missing_ok=True)
-    except OSError:
+        copies.remove(path)
+    except (OSError, Unavailable):
         logger.exception("%s could not be erased", path)
         return False
     return True

@@ -106,13 +106,13 @@ def export(request: UserRequest, number: int, split: Split | None = None) -> Htt
 @router.get("/datasets/{int:number}/left-out", response=list[seal.LeftOut])
 def left_out(request: UserRequest, number: int, offset: int = 0) -> list[seal.LeftOut]:
     """The items that would have joined two sides, 1,000 at a time."""
-    return list(islice(seal.left_out(_frozen(number).folder), *_page(offset)))
+    return list(islice(seal.left_out(_frozen(number).fetched()), *_page(offset)))
 
 
 @router.get("/datasets/{int:number}/withdrawn", response=list[seal.Withdrawn])
 def withdrawn(request: UserRequest, number: int, offset: int = 0) -> list[seal.Withdrawn]:
     """The items that have left since it was frozen, 1,000 at a time."""
-    return list(islice(seal.withdrawn(_frozen(number).folder), *_page(offset)))
+    return list(islice(seal.withdrawn(_frozen(number).fetched()), *_page(offset)))
 
 
 @router.post("/datasets/{int:number}/verify", response=Verified)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from tool_runtime.home import home
 from training.trajectories import Trajectory
 from webapp.accounts.models import User
+from webapp.storage import copies
 
 
 class Item(models.Model):
@@ -63,6 +64,10 @@ class Version(models.Model):
     @property
     def folder(self) -> Path:
         return home() / "datasets" / str(self.pk)
+
+    def fetched(self) -> Path:
+        """Its folder, to read."""
+        return copies.fetch(self.folder)
 
 
 class Withdrawal(models.Model):

@@ -51,13 +51,13 @@ def check_usable(version: Version) -> None:
 
 def verify(version: Version) -> int:
     check_usable(version)
-    return seal.verify(version.folder, version.sha256)
+    return seal.verify(version.fetched(), version.sha256)
 
 
 def export(version: Version, split: Split | None, user: User) -> StreamingHttpResponse:
     """A line that does not match the manifest breaks the download off."""
     check_usable(version)
-    seal.check_seal(version.folder, version.sha256)
+    seal.check_seal(version.fetched(), version.sha256)
     splits = [split] if split else SPLITS
     size = sum(seal.split_file(version.folder, side).stat().st_size for side in splits)
     log.record(user, "export", None, dataset=version.pk, split=split or "all", sha256=version.sha256)

@@ -44,7 +44,7 @@ def dataset(request: UserRequest, number: int) -> HttpResponse:
         counts = {"Kinds": card.kinds, "Verdicts": card.verdicts, "Sources": card.origins, "Calls by tool": card.tools}
         context["counts"] = [(title, counted.most_common()) for title, counted in counts.items()]
         try:
-            context["left_out"] = list(islice(seal.left_out(version.folder), MOST_SHOWN))
+            context["left_out"] = list(islice(seal.left_out(version.fetched()), MOST_SHOWN))
             context["withdrawn"] = list(islice(seal.withdrawn(version.folder), MOST_SHOWN))
         except InputError as error:
             context["fault"] = error

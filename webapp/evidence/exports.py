@@ -1,7 +1,6 @@
 """Ask for exports, and remove them."""
 
-import shutil
-from functools import partial
+from functools import partial, update_wrapper
 
 from django.db import transaction
 
@@ -14,6 +13,7 @@ from webapp.evidence.plan import plain_plan, redacted_plan
 from webapp.incidents import jobs
 from webapp.incidents.changes import Conflict, changing
 from webapp.incidents.models import Case, Job
+from webapp.storage import copies
 
 MOST_OPEN_PER_CASE = 3
 MOST_PER_CASE = 100
@@ -65,7 +65,7 @@ def remove(export: Export, user: User) -> None:
 
 def _drop_previews(case: Case) -> None:
     for preview in case.exports.filter(kind=Export.Kind.PREVIEW):
-        transaction.on_commit(partial(shutil.rmtree, preview.folder, ignore_errors=True))
+        transaction.on_commit(update_wrapper(partial(copies.remove, preview.folder), copies.remove), robust=True)
         _delete_rows(preview)
 
 

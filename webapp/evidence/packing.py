@@ -21,6 +21,7 @@ from webapp.evidence.plan import Plan, original_name
 from webapp.evidence.spreadsheet import findings_csv
 from webapp.incidents import jobs
 from webapp.incidents.models import File, Step
+from webapp.storage import originals
 
 
 def pack(
@@ -78,7 +79,7 @@ def _originals(dossier: Dossier, files: Mapping[UUID, File]) -> Iterator[Member]
     """Each that arrived whole, even if it could not be read: another program may manage."""
     for number, exhibit in enumerate(dossier.files, 1):
         if exhibit.sha256 and exhibit.id in files:
-            path = files[exhibit.id].path
+            path = originals.fetch(files[exhibit.id])
             if not path.exists():
                 raise InputError(f"{exhibit.name} is missing from the server's disk")
             yield Member(original_name(number, exhibit.name), path, exhibit.name, sha256=exhibit.sha256)

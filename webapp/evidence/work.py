@@ -18,6 +18,9 @@ from webapp.evidence.plan import Plan
 from webapp.incidents import jobs
 from webapp.incidents.models import File, Job
 from webapp.incidents.work.perform import Handler
+from webapp.storage import copies, turns, using
+from webapp.storage.keys import key_of
+from webapp.storage.store import is_shared
 
 REPORT_EVERY_S = 1.0
 
@@ -28,12 +31,14 @@ def make(job: Job) -> None:
         export = Export.objects.select_related("case", "made_by").get(pk=job.subject)
         files = {file.pk: file for file in File.objects.filter(case=export.case_id)}
     dossier, plan = Dossier.model_validate(export.dossier), Plan.model_validate(export.plan)
+    using.keep(export.folder)
     shutil.rmtree(export.folder, ignore_errors=True)  # what an attempt that was cut off left
     export.folder.mkdir(parents=True)
     with tempfile.TemporaryDirectory(dir=export.folder, ignore_cleanup_errors=True) as scratch:
         folder, made = Path(scratch, "contents"), Path(scratch, "bundle.zip")
         folder.mkdir()
-        library, with_clips = {key: file.media for key, file in files.items()}, export.kind != Export.Kind.PDF
+        library = {key: files[key].media for key in {clip.file_id for clip in plan.clips} & files.keys()}
+        with_clips = export.kind != Export.Kind.PDF
         split = 50 if export.kind == Export.Kind.BUNDLE and not export.redacted else 95
         report = _reporter(job, 0, split)
         warnings = make_pictures(plan, library, folder, report, redacted=export.redacted, with_clips=with_clips)
@@ -49,9 +54,19 @@ def make(job: Job) -> None:
             with made.open("rb") as written:
                 os.fsync(written)
             export.sha256, export.size_bytes = sha256_of(made), made.stat().st_size
-        with jobs.finishing(job):
+        export.state, export.percent, export.warnings = Export.State.DONE, 100, warnings
+        _store(job, export, made)
+    if is_shared():
+        copies.drop(key_of(export.folder))
+
+
+def _store(job: Job, export: Export, made: Path) -> None:
+    """In turns, or a worker that has lost the job could write over the file whose hash was recorded."""
+    with turns.site_wide(f"export {export.pk}"):
+        with jobs.committing(job):
             made.replace(export.path)
-            export.state, export.percent, export.warnings = Export.State.DONE, 100, warnings
+        copies.publish(export.path)
+        with jobs.finishing(job):
             export.save()
             if export.sha256:
                 log.record(None, "export made", export.case_id, id=export.pk, sha256=export.sha256)

@@ -1,18 +1,16 @@
-"""Files arrive in chunks, each on disk before it is acknowledged, and are hashed as they come."""
+"""Files arrive in chunks, each stored before it is acknowledged, and are hashed as they come."""
 
-import fcntl
 import hashlib
-import os
 import shutil
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from pathlib import Path
 from uuid import UUID
 
 from django.utils import timezone
 
-from tool_runtime.errors import InputError, MediaError
+from tool_runtime.errors import InputError, MediaError, Unavailable
 from tool_runtime.home import home
 from tool_runtime.media.limits import check_size
 from tool_runtime.media.source import unused_name
@@ -22,6 +20,8 @@ from webapp.custody.log import record
 from webapp.incidents import jobs
 from webapp.incidents.changes import Conflict, changing
 from webapp.incidents.models import Case, File, Job
+from webapp.storage import copies, originals
+from webapp.storage.store import is_shared
 
 BLOCK_BYTES = 2**20
 MAX_NAME_CHARS = 255
@@ -70,27 +70,32 @@ def begin(
 def receive(file: File, offset: int, blocks: Iterable[bytes]) -> None:
     """Append to an upload. With the last byte, indexing starts."""
     _expect(file, offset)
-    file.path.parent.mkdir(parents=True, exist_ok=True)
-    with file.path.open("ab") as stored:
-        fcntl.flock(stored, fcntl.LOCK_EX)
+    with originals.turn(file):
         _expect(file, offset)
-        if file.path.stat().st_size < offset:  # truncating would fill the hole with zeros
-            File.objects.filter(pk=file.pk).update(received_bytes=0)
-            raise Conflict(f"{file.name} must be sent again from byte 0.")
-        stored.truncate(offset)  # whatever lies past it was never acknowledged
         running = _running_hashes.pop((file.pk, offset), None) if offset else hashlib.sha256()
         end = offset
-        for block in blocks:
-            end += len(block)
-            if end > file.size_bytes:
-                raise MediaError(file.name, f"more than the announced {file.size_bytes:,} bytes were sent")
-            stored.write(block)
-            if running:
-                running.update(block)
-        stored.flush()
-        os.fsync(stored)
+
+        def counted() -> Iterator[bytes]:
+            nonlocal end
+            for block in blocks:
+                end += len(block)
+                if end > file.size_bytes:
+                    raise MediaError(file.name, f"more than the announced {file.size_bytes:,} bytes were sent")
+                if running:
+                    running.update(block)
+                yield block
+
+        try:
+            piece = originals.append(file, counted())
+        except originals.Lost:
+            with changing(file.case_id):
+                File.objects.filter(pk=file.pk).update(received_bytes=0)
+                file.pieces.all().delete()
+            raise Conflict(f"{file.name} must be sent again from byte 0.") from None
         with changing(file.case_id):
             _expect(file, offset)
+            if piece:
+                piece.save()
             file.received_bytes, file.received_at = end, timezone.now()
             if end == file.size_bytes:
                 file.state, file.sha256 = File.State.INDEXING, running.hexdigest() if running else ""
@@ -108,7 +113,12 @@ def add_file(case: Case, user: User, path: Path, name: str) -> File:
     """Copy in a file that is already on the server, as if it had been uploaded."""
     file = begin(case, user, name, path.stat().st_size)
     with path.open("rb") as source:
-        receive(file, 0, iter(lambda: source.read(BLOCK_BYTES), b""))
+        try:
+            receive(file, 0, iter(lambda: source.read(BLOCK_BYTES), b""))
+        except Unavailable:  # nobody would resume it, and the case's questions would wait for it
+            with changing(case.pk):
+                file.delete()
+            raise
     return file
 
 
@@ -130,7 +140,9 @@ def sweep_abandoned() -> None:
     for file in abandoned:
         with changing(file.case_id):
             if abandoned.filter(pk=file.pk).update(state=File.State.FAILED, cause="the upload was never finished"):
-                file.path.unlink(missing_ok=True)
+                file.pieces.all().delete()
+                for path in originals.places_of(file):
+                    copies.remove(path)
 
 
 def _expect(file: File, offset: int) -> None:
@@ -146,7 +158,7 @@ def _expect(file: File, offset: int) -> None:
 
 def _check_room(file: File) -> None:
     free_bytes = shutil.disk_usage(home()).free
-    if file.size_bytes > free_bytes:
+    if file.size_bytes > free_bytes and not is_shared():
         raise MediaError(file.name, f"the server has room for only {free_bytes / 10**9:,.1f} GB")
 
 

@@ -3,15 +3,16 @@
 Trained weights cannot forget. A policy's page says how many of its items have been withdrawn.
 """
 
-import shutil
 from pathlib import Path
 
 from tool_runtime.home import home
 from training.datasets import seal
 from training.datasets.lines import ITEM
+from training.progress import read_progress
 from webapp.datasets.models import Version
 from webapp.retraining import lifecycle, trainings
 from webapp.retraining.models import State, Training
+from webapp.storage import copies
 
 
 def outcomes_folder(version: Version | None) -> Path:
@@ -32,16 +33,15 @@ def on_items_withdrawn(version: Version, **_: object) -> None:
         if comparison.is_open:
             lifecycle.enqueue(comparison)
             continue
-        shutil.rmtree(comparison.folder, ignore_errors=True)  # one that failed or was cancelled leaves its files
+        copies.remove(comparison.folder)  # one that failed or was cancelled leaves its files
         if result := comparison.result:
             result["differences"] = [each for each in result["differences"] if each["candidate"]["task"] not in gone]
             comparison.save()
-    shutil.rmtree(outcomes_folder(version), ignore_errors=True)
+    copies.remove(outcomes_folder(version))
 
 
 def drop_samples(training: Training) -> None:
     path = trainings.job_of(training).progress_file
-    if progress := trainings.progress_of(training):
-        lines = (line.model_dump_json(exclude={"samples"}) + "\n" for line in progress)
-        path.with_suffix(".part").write_text("".join(lines), encoding="utf-8")
-        path.with_suffix(".part").replace(path)
+    with copies.editing(path):
+        if progress := read_progress(path):
+            copies.save((line.model_dump_json(exclude={"samples"}).encode() + b"\n" for line in progress), path)

@@ -14,6 +14,7 @@ from webapp.incidents import jobs
 from webapp.incidents.changes import Conflict
 from webapp.retraining import lifecycle, registry
 from webapp.retraining.models import OPEN_STATES, Comparison, Policy, State, Switch
+from webapp.storage import copies
 
 
 @contextmanager
@@ -40,7 +41,8 @@ def compare(candidate: Policy, user: User | None, questions: int, promote: bool 
 def progress_of(comparison: Comparison) -> dict[str, int] | None:
     """How many episodes are `done`, of the `total`."""
     try:
-        return dict(json.loads((comparison.folder / "progress.json").read_bytes()))
+        with copies.glance(comparison.folder / "progress.json") as path:
+            return dict(json.loads(path.read_bytes()))
     except FileNotFoundError:
         return None
 

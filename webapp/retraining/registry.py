@@ -7,14 +7,15 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 from pydantic import JsonValue
 
-from analysis.policies.card import SHIPPED, Card
+from analysis.policies.card import FILE, SHIPPED, Card
 from analysis.policies.default import default_spec
 from analysis.policies.endpoint import Endpoint, is_url
 from analysis.policies.folder import Folder
-from tool_runtime.errors import InputError
+from tool_runtime.errors import InputError, Unavailable
 from tool_runtime.home import home
 from webapp.incidents.changes import Conflict
 from webapp.retraining.models import Policy, State, Switch
+from webapp.storage import copies
 
 BUILT_IN = {"playbook": Policy.Kind.PLAYBOOK, "local": Policy.Kind.SHIPPED}
 
@@ -68,16 +69,24 @@ def folder_of(policy: Policy) -> Path | None:
     return None if policy.kind in (Policy.Kind.PLAYBOOK, Policy.Kind.ENDPOINT) or not policy.spec else Path(policy.spec)
 
 
+def fetched(policy: Policy) -> Path | None:
+    """Its folder, to read."""
+    folder = folder_of(policy)
+    return copies.fetch(folder) if folder and policy.kind == Policy.Kind.TRAINED else folder
+
+
 def stamp_of(policy: Policy) -> str:
     """It changes with a policy's files, and with where they run."""
-    return f"{Folder.read(folder).stamp}{policy.served_at}" if (folder := folder_of(policy)) else ""
+    return f"{Folder.read(folder).stamp}{policy.served_at}" if (folder := fetched(policy)) else ""
 
 
 def training_of(policy: Policy) -> dict[str, JsonValue]:
     """Its data, recipe and judge, where its card can be read."""
     try:
+        if policy.kind == Policy.Kind.TRAINED and not (card := home() / policy.spec / FILE).exists():
+            copies.fetch(card)
         return Card.read(folder).training if (folder := folder_of(policy)) else {}
-    except (InputError, OSError):
+    except (InputError, OSError, Unavailable):
         return {}
 
 

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 def entrant_of(policy: Policy) -> Entrant:
     if not policy.spec and policy != registry.default():
         raise PolicyError(f"the site no longer runs with {policy}")
-    spec = str(registry.folder_of(policy)) if policy.kind == Policy.Kind.TRAINED else policy.spec
+    spec = str(registry.fetched(policy)) if policy.kind == Policy.Kind.TRAINED else policy.spec
     return Entrant(spec=spec or None, endpoint=policy.endpoint, served_at=policy.served_at or None)
 
 

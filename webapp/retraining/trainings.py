@@ -13,6 +13,7 @@ from webapp.incidents.changes import Conflict
 from webapp.retraining import lifecycle, registry
 from webapp.retraining.models import Schedule, State, Training
 from webapp.retraining.plans import Plan
+from webapp.storage import copies
 
 
 @transaction.atomic
@@ -85,4 +86,5 @@ def job_of(training: Training) -> Job:
 
 
 def progress_of(training: Training) -> list[Progress]:
-    return read_progress(job_of(training).progress_file)
+    with copies.glance(job_of(training).progress_file) as path:
+        return read_progress(path)

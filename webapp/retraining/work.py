@@ -2,7 +2,6 @@
 
 import json
 import logging
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +19,9 @@ from webapp.incidents.changes import Conflict
 from webapp.incidents.models import File, Job
 from webapp.incidents.work.perform import Handler
 from webapp.retraining import child, forgetting, lifecycle, promotion, registry, serving, trainings
+from webapp.retraining.mirror import mirrored
 from webapp.retraining.models import Comparison, Policy, State, Switch, Training
+from webapp.storage import copies
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,11 @@ def train(job: Job) -> None:
     if training.version and training.version.withdrawn:
         forgetting.drop_samples(training)
     terms = trainings.job_of(training).model_copy(update={"media": _media(training.version, "train")})
-    child.run(job, "training.run", _written(training.folder / "job.json", terms.model_dump_json(indent=2)))
+    if training.start_from:
+        registry.fetched(training.start_from)
+    with mirrored(job, training.folder):
+        _move_in(training.folder)
+        child.run(job, "training.run", _written(training.folder / "job.json", terms.model_dump_json(indent=2)))
     with jobs.finishing(job):
         name = str(training)
         while Policy.objects.filter(name=name).exists():
@@ -42,6 +47,18 @@ def train(job: Job) -> None:
         training.policy = Policy.objects.create(name=name, kind=Policy.Kind.TRAINED, spec=spec)
         lifecycle.end(training, State.DONE)
         promotion.compare(training.policy, training.asked_by, training.plan["questions"], training.plan["promote"])
+
+
+def _move_in(folder: Path) -> None:
+    """A job is resumed only with the paths that it began with, and it may have begun in another home."""
+    with suppress(FileNotFoundError, ValueError):
+        began_in, record = (
+            Path(json.loads((folder / "job.json").read_bytes())["output"]).parents[2],
+            folder / "started-as.json",
+        )
+        if began_in != home():
+            old, new = (json.dumps(f"{path}/", ensure_ascii=False)[:-1] for path in (began_in, home()))
+            _written(record, record.read_text(encoding="utf-8").replace(old, new))
 
 
 def compare(job: Job) -> None:
@@ -57,14 +74,17 @@ def compare(job: Job) -> None:
         incumbent=_entrant(comparison.incumbent, comparison),
         candidate=_entrant(comparison.candidate, comparison),
         questions=comparison.questions,
-        sandbox_cache=forgetting.outcomes_folder(None),
+        sandbox_cache=copies.fetch(forgetting.outcomes_folder(None)),
         dataset=version.folder if version else None,
-        dataset_cache=forgetting.outcomes_folder(version),
+        dataset_cache=copies.fetch(forgetting.outcomes_folder(version)),
         media=_media(version, "test"),
         output=comparison.folder,
     )
-    child.run(job, "training.contest", _written(comparison.folder / "contest.json", contest.model_dump_json()))
+    with mirrored(job, comparison.folder):
+        child.run(job, "training.contest", _written(comparison.folder / "contest.json", contest.model_dump_json()))
     with jobs.finishing(job):
+        for outcomes in {forgetting.outcomes_folder(None), forgetting.outcomes_folder(version)}:
+            copies.publish(outcomes)  # here, where no withdrawal can come between
         result = comparison.result = json.loads((comparison.folder / "result.json").read_bytes())
         comparison.passed = result["passed"]
         lifecycle.end(comparison, State.DONE)
@@ -73,7 +93,7 @@ def compare(job: Job) -> None:
         if comparison.passed and comparison.promote:
             with suppress(Conflict):  # its page says why it is not in service
                 promotion.promote(comparison.candidate, comparison.asked_by)
-    shutil.rmtree(comparison.folder)
+    copies.remove(comparison.folder)
 
 
 def _entrant(policy: Policy, comparison: Comparison) -> Entrant:
@@ -88,11 +108,14 @@ def _media(version: Version | None, split: Split) -> dict[str, Path]:
     if not version:
         return {}
     jobs.release_connection()
-    seal.check_seal(version.folder, version.sha256)
+    seal.check_seal(version.fetched(), version.sha256)
     wanted = {(item.case, source.sha256) for item in read(version.folder, split) for source in item.sources}
     reviewed = set(map(UUID, Item.objects.filter(imported=False).values_list("case", flat=True).distinct()))
-    files = File.objects.filter(state=File.State.READY, case__in=reviewed).only("case_id", "sha256")
-    return {file.sha256: file.path for file in files.iterator() if (str(file.case_id), file.sha256) in wanted}
+    files = File.objects.filter(state=File.State.READY, case__in=reviewed).only(
+        "case_id", "sha256", "name", "state", "received_bytes"
+    )
+    chosen = [file for file in files.iterator() if (str(file.case_id), file.sha256) in wanted]
+    return {file.sha256: file.media.path for file in chosen}
 
 
 def _written(path: Path, text: str) -> Path:
@@ -115,7 +138,7 @@ def unload(job: Job) -> None:
     policy = Policy.objects.get(pk=job.subject)
     if policy.served_at and policy not in registry.choices():
         jobs.release_connection()
-        load_served(str(registry.folder_of(policy)), policy.served_at).unload()
+        load_served(str(registry.fetched(policy)), policy.served_at).unload()
     with jobs.finishing(job):
         pass
 

@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.db import connection, transaction
 
-from tool_runtime.anomaly.rules import Rule, load_rules, reset_rules, save_rules
+from tool_runtime.anomaly.rules import Rule, load_rules, reset_rules, save_rules, site_rules_path
 from tool_runtime.errors import InputError
+from webapp.storage import copies
 
 LOCK = 0x72756C65
 
@@ -16,7 +18,13 @@ def key_of(rule: Rule) -> str:
     return hashlib.sha256(rule.model_dump_json().encode()).hexdigest()[:16]
 
 
+def fetch() -> Path:
+    """Another machine may have changed them."""
+    return copies.fetch(site_rules_path())
+
+
 def find(key: str) -> Rule:
+    fetch()
     rules = load_rules()
     return rules[_place(key, rules)]
 
@@ -54,4 +62,5 @@ def _place(key: str, rules: list[Rule]) -> int:
 def _one_at_a_time() -> Iterator[None]:
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [LOCK])
-        yield
+        with copies.editing(site_rules_path()):
+            yield

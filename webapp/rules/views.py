@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from analysis.caveats import kinds_dropped
-from tool_runtime.anomaly.rules import Rule, load_rules, shipped_rules, site_rules_path
+from tool_runtime.anomaly.rules import Rule, load_rules, shipped_rules
 from tool_runtime.errors import InputError
 from webapp.accounts.access import UserRequest, admins_only
 from webapp.rules import store
@@ -17,7 +17,7 @@ from webapp.rules.forms import RuleForm
 @admins_only
 def rules(request: UserRequest) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    context: dict[str, object] = {"words": words, "is_changed": site_rules_path().exists()}
+    context: dict[str, object] = {"words": words, "is_changed": store.fetch().exists()}
     with _saying_why_not(request):
         everything, shipped = load_rules(), [rule.model_copy(update={"enabled": True}) for rule in shipped_rules()]
         context["total"], context["dropped"] = len(everything), kinds_dropped(everything)

@@ -36,3 +36,10 @@ def _parsed(url: str, access_key: str, secret_key: str, region: str) -> Address 
         raise InputError("VTO_S3_URL needs VTO_S3_ACCESS_KEY and VTO_S3_SECRET_KEY too.")
     endpoint, bucket, folder = parts.groups()
     return Address(endpoint, bucket, f"{folder}/"[1:], access_key, secret_key, region or "us-east-1")
+
+
+def most_copied_bytes() -> int:
+    given = os.environ.get("VTO_COPIES_GB") or "50"
+    if not re.fullmatch(r"\d{1,9}(\.\d{1,9})?", given, re.ASCII):
+        raise InputError("VTO_COPIES_GB is not a number of gigabytes, such as 50.")
+    return round(float(given) * 10**9)

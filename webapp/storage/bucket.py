@@ -7,9 +7,11 @@ from typing import IO, TYPE_CHECKING
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files import File
 from storages.backends.s3 import S3Storage  # type: ignore[import-untyped]
 from urllib3.exceptions import HTTPError
 
+from tool_runtime import pulse
 from tool_runtime.errors import Unavailable
 from webapp.storage.address import Address
 from webapp.storage.base import BLOCK_BYTES, Stored
@@ -40,6 +42,18 @@ class _Storage(S3Storage):  # type: ignore[misc]
         chosen = {"client_config": CLIENT, "transfer_config": TRANSFER, "object_parameters": {}}
         on = dict.fromkeys(("file_overwrite", "use_ssl", "use_threads"), True)
         return dict.fromkeys(f"{given} {unused}".split()) | chosen | on
+
+
+class _Beating(File):  # type: ignore[type-arg]
+    """Other threads read it, and a job that sends a large file must not be taken to hang."""
+
+    def __init__(self, content: IO[bytes]) -> None:
+        super().__init__(content, "content")
+        self._beat = pulse.carried(pulse.beat)
+
+    def read(self, size: int = -1) -> bytes:  # type: ignore[override]
+        self._beat()
+        return bytes(self.file.read(size))
 
 
 class Bucket:
@@ -79,11 +93,13 @@ class Bucket:
             else:
                 answer = self._client.get_object(Bucket=self._name, Key=self._whole(key))
             with closing(answer["Body"]) as body:
-                yield from body.iter_chunks(BLOCK_BYTES)
+                for block in body.iter_chunks(BLOCK_BYTES):
+                    pulse.beat()
+                    yield block
 
     def write(self, key: str, content: IO[bytes]) -> None:
         with _reaching(key):
-            self._storage.save(checked(key), content)
+            self._storage.save(checked(key), _Beating(content))
 
     def remove(self, key: str) -> None:
         for stored in list(self.list(key)):

@@ -6,8 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from tool_runtime import pulse
 from tool_runtime.cache import replacing
 from webapp.storage import using
 from webapp.storage.base import Stored
@@ -24,16 +25,16 @@ def fetch(path: Path) -> Path:
     return path
 
 
-def publish(path: Path, without: Path | None = None) -> None:
+def publish(path: Path, without: Iterable[Path] = ()) -> None:
     """Make the store's file or folder what this one is.
 
     Files go in the order that they were written, and removals last, so a cut leaves what a crash could have left.
     """
     if not is_shared():
         return
-    key = key_of(path)
-    own = [each for each in here().list(key) if not (without and path_of(each.key).is_relative_to(without))]
-    stored = {each.key: each for each in store().list(key)}
+    key, skipped = key_of(path), tuple(f"{key_of(each)}/" for each in without)
+    own = [each for each in here().list(key) if not f"{each.key}/".startswith(skipped)]
+    stored = {each.key: each for each in store().list(key) if not f"{each.key}/".startswith(skipped)}
     # The clock is coarse, and it is a JSON file that says that a checkpoint is whole.
     for file in sorted(own, key=lambda each: (each.written_at, each.key.endswith(".json"))):
         if not _is_copy(file, stored.pop(file.key, None)):
@@ -105,9 +106,23 @@ def save(blocks: Iterable[bytes], path: Path) -> None:
         file.writelines(blocks)
 
 
-def lock(key: str) -> FileLock:
+def lock_of(key: str) -> FileLock:
     """Among this machine's threads and processes."""
     return FileLock(using.notes("locks") / hashlib.sha256(key.encode()).hexdigest()[:32])
+
+
+@contextmanager
+def lock(key: str) -> Iterator[None]:
+    """Waiting for another's download is no hang."""
+    held = lock_of(key)
+    while not held.is_locked:
+        pulse.beat()
+        with suppress(Timeout):
+            held.acquire(timeout=1)
+    try:
+        yield
+    finally:
+        held.release()
 
 
 def _pull(key: str) -> None:

@@ -13,6 +13,7 @@ from typing import TextIO
 from filelock import FileLock
 
 from tool_runtime.home import home
+from webapp.storage.keys import key_of
 from webapp.storage.store import NOTES, is_shared, store
 
 RECENT_S = 120.0
@@ -64,6 +65,11 @@ def use(key: str) -> None:
         if "/" in key:
             with suppress(FileNotFoundError):
                 os.utime(home() / unit_of(key))
+
+
+def keep(path: Path) -> None:
+    if is_shared():
+        use(key_of(path))
 
 
 def held() -> set[str]:

@@ -11,7 +11,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from tool_runtime.errors import InputError
+from tool_runtime.errors import InputError, Unavailable
 from tool_runtime.live.reports import Judged, Seen
 from webapp.accounts.models import Role, User
 from webapp.custody import log
@@ -138,7 +138,7 @@ def _illustrate(alert: Alert, seen: Seen) -> None:
                 Path(scratch.name).write_bytes(seen.jpeg)
                 name = f"{excerpts.stem_of(alert.source_name, _moment(seen.at))}.jpg"
                 picture = uploads.add_file(case, case.owner, Path(scratch.name), name)
-        except (InputError, OSError):
+        except (InputError, OSError, Unavailable):
             logger.exception("An alert's picture could not be kept")
         else:
             Alert.objects.filter(pk=alert.pk).update(picture=picture)

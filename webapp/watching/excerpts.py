@@ -8,12 +8,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from tool_runtime.home import home
 from tool_runtime.live import ring
 from webapp.incidents import jobs
 from webapp.incidents.models import Case
+from webapp.storage.store import is_shared
 from webapp.watching.models import Excerpt, Source
 
 BEFORE = timedelta(seconds=20)
@@ -23,6 +25,8 @@ SEQUEL = timedelta(seconds=60)
 MOST_FOR_REPEATS = 10
 WRITTEN_WITHIN = timedelta(seconds=1)
 ORPHANED_AFTER_S = 60
+SENT_WITHIN = timedelta(days=1)
+SHIPPED_FILE = "file"
 logger = logging.getLogger(__name__)
 
 
@@ -38,22 +42,43 @@ def want_stretch(source: Source, case: Case, at: datetime, *, is_new: bool, befo
         if (last and last.until >= at + AFTER / 2) or owed.count() >= MOST_FOR_REPEATS:
             return
         since, until, question = max(last.until, at - before) if last else at - before, at + SEQUEL, ""
-    _hold(case.excerpts.create(source=source, source_name=source.name, since=since, until=until, question=question))
+    hold(case.excerpts.create(source=source, source_name=source.name, since=since, until=until, question=question))
 
 
 def want_file(source: Source, case: Case, path: Path) -> None:
     now = timezone.now() - WRITTEN_WITHIN
-    case.excerpts.create(
+    excerpt = case.excerpts.create(
         source=source, source_name=source.name, since=now, until=now, path=os.fsencode(path), question=source.question
     )
+    if is_shared():
+        excerpt.held.mkdir(parents=True, exist_ok=True)  # which says that it is this machine's to send
+
+
+def due(since: timedelta = WRITTEN_WITHIN) -> QuerySet[Excerpt]:
+    return Excerpt.objects.filter(state=Excerpt.State.WAITING, until__lte=timezone.now() - since)
 
 
 def queue_those_due() -> None:
-    for excerpt in Excerpt.objects.filter(state=Excerpt.State.WAITING, until__lte=timezone.now() - WRITTEN_WITHIN):
-        _hold(excerpt)
-        with transaction.atomic():
-            if Excerpt.objects.filter(pk=excerpt.pk, state=excerpt.state).update(state=Excerpt.State.QUEUED):
-                jobs.enqueue_for("watching.collect", excerpt.pk, "ingest", excerpt.case_id)
+    """With a bucket, the machine that holds one queues it, unless that machine stays away."""
+    for excerpt in due(SENT_WITHIN if is_shared() else WRITTEN_WITHIN):
+        hold(excerpt)
+        queue(excerpt)
+
+
+@transaction.atomic
+def queue(excerpt: Excerpt) -> None:
+    if Excerpt.objects.filter(pk=excerpt.pk, state=excerpt.state).update(state=Excerpt.State.QUEUED):
+        jobs.enqueue_for("watching.collect", excerpt.pk, "ingest", excerpt.case_id)
+
+
+def in_its_folder(excerpt: Excerpt) -> Path | None:
+    """A watched folder's file, unless it has gone or become a link."""
+    path = path_of(excerpt)
+    return path if path.resolve() == path and path.is_file() else None
+
+
+def path_of(excerpt: Excerpt) -> Path:
+    return Path(os.fsdecode(bytes(excerpt.path)))
 
 
 def held_for(case: Case, **_: object) -> list[Path]:
@@ -61,14 +86,18 @@ def held_for(case: Case, **_: object) -> list[Path]:
     return [excerpt.held for excerpt in case.excerpts.all()]
 
 
+def wanted_folders() -> set[Path]:
+    owed = Excerpt.objects.exclude(state=Excerpt.State.DONE)
+    return {*(source.ring for source in Source.objects.all()), *(excerpt.held for excerpt in owed)}
+
+
 def sweep() -> None:
     """Rings age even when nothing writes to them, and nothing outlasts its camera or its case."""
-    rings = {source.ring for source in Source.objects.all()}
-    held = {excerpt.held for excerpt in Excerpt.objects.exclude(state=Excerpt.State.DONE)}
+    wanted = wanted_folders()
     for folder in (home() / "live").glob("*/*"):
-        if folder in rings:
+        if folder in wanted and folder.parent.name == "rings":
             ring.prune(folder, time.time())
-        elif folder not in held and time.time() - folder.stat().st_mtime > ORPHANED_AFTER_S:
+        elif folder not in wanted and time.time() - folder.stat().st_mtime > ORPHANED_AFTER_S:
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -80,7 +109,7 @@ def stem_of(source_name: str, at: datetime) -> str:
     return f"{source_name.replace('/', '-').replace(chr(92), '-')} {at:%Y%m%dT%H%M%S}Z"
 
 
-def _hold(excerpt: Excerpt) -> None:
+def hold(excerpt: Excerpt) -> None:
     if excerpt.source and not excerpt.path:
         try:
             ring.hold(excerpt.source.ring, excerpt.held, excerpt.since.timestamp(), excerpt.until.timestamp())

@@ -14,6 +14,7 @@ from tool_runtime.live import address
 from tool_runtime.live.orders import Areas, Hours
 from webapp.accounts.models import CASE_ROLES, User
 from webapp.custody import log
+from webapp.storage.store import is_shared
 from webapp.watching import faults, vault, webhooks
 from webapp.watching.changes import announce
 from webapp.watching.models import Source
@@ -112,6 +113,11 @@ def _place(source: Source, given: SourceIn) -> None:
 
 
 def _folder(typed: str) -> Path:
+    """With a bucket it lies on the watcher's machine, which does the checking."""
+    return Path(os.path.normpath(typed)) if is_shared() and typed.isprintable() else checked_folder(typed)
+
+
+def checked_folder(typed: str) -> Path:
     if not (typed.isprintable() and os.access(typed, os.R_OK | os.X_OK) and Path(typed).is_dir()):
         raise InputError("the server has no folder at that path that it may read")
     folder, own = Path(typed).resolve(), home().resolve()

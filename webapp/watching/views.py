@@ -1,6 +1,7 @@
 """The Live pages."""
 
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import datetime
 from uuid import UUID
 
 from django.core.paginator import Paginator
@@ -9,9 +10,11 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from tool_runtime.errors import InputError
+from tool_runtime.errors import InputError, Unavailable
 from webapp.accounts.access import UserRequest, admins_only, signed_in
 from webapp.custody import log
+from webapp.storage.keys import key_of
+from webapp.storage.store import store
 from webapp.watching import access, board, sources
 from webapp.watching.forms import SourceForm
 from webapp.watching.models import Alert, Source
@@ -35,7 +38,7 @@ def source(request: UserRequest, source_id: UUID) -> HttpResponse:
 def picture(request: UserRequest, source_id: UUID) -> HttpResponse:
     source = access.source_for(request.user, source_id)
     try:
-        jpeg = source.picture.read_bytes()
+        jpeg = b"".join(store().read(key_of(source.picture)))
     except FileNotFoundError:
         raise Http404 from None
     log.record_once(request.user, "view", None, source.pk, camera=source.name)
@@ -77,15 +80,23 @@ def _edit(request: UserRequest, source: Source) -> HttpResponse:
             form.add_error(None, f"{str(error)[:1].upper()}{str(error)[1:]}.")
         else:
             return _source_page(request, source, secret) if secret else redirect(source)
-    context = {"form": form, "source": saved, "has_picture": source.picture.exists()}
+    context = {"form": form, "source": saved, "has_picture": bool(_picture_at(source))}
     return render(request, "watching/edit.html", context)
+
+
+def _picture_at(source: Source) -> datetime | None:
+    """A camera's page opens without the store."""
+    with suppress(Unavailable):
+        if stored := store().find(key_of(source.picture)):
+            return stored.written_at
+    return None
 
 
 def _source_page(request: UserRequest, source: Source, secret: str = "") -> HttpResponse:
     context = {
         "source": source,
         "row": board.SourceRow.of(source),
-        "picture_at": source.picture.exists() and datetime.fromtimestamp(source.picture.stat().st_mtime, UTC),
+        "picture_at": _picture_at(source),
         "taken": source.taken.all()[:LATEST_FILES],
         "secret": secret,
         "secret_label": "The webhook's signing secret. Copy it now: it is not shown again.",

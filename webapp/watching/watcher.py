@@ -21,9 +21,11 @@ from tool_runtime.live.sentry import Sentry
 from tool_runtime.live.watch import Post, Watch
 from tool_runtime.models.lazy import Lazy
 from webapp.incidents.jobs import release_connection
+from webapp.storage.store import is_shared
 from webapp.watching import alerts, excerpts, faults, vault, webhooks
 from webapp.watching.models import Source
 from webapp.watching.reading import read
+from webapp.watching.sources import checked_folder
 
 ROUND_S = 1.0
 MOST_WAITING = 2000
@@ -93,7 +95,8 @@ class Watcher:
         if not source.is_folder:
             return Camera(vault.unseal(source.sealed_address), post, source.any_certificate)
         taken = dict(source.taken.values_list("signature", "sha256"))
-        return Folder(Path(source.place), post, taken.keys(), set(taken.values()))
+        folder = checked_folder(source.place) if is_shared() else Path(source.place)
+        return Folder(folder, post, taken.keys(), set(taken.values()))
 
     def _store(self, source_id: UUID, report: Seen | Judged) -> None:
         """Only a lost database is worth waiting for. Any other fault must not stop the other sources' alerts."""

@@ -25,12 +25,14 @@ def pull(
     from tool_runtime.models.lock import model_id
     from tool_runtime.models.pull import pull, pull_served, use_profile
     from tool_runtime.models.roles import ROLES
+    from webapp.storage.choices import choosing_models
 
-    if profile:
-        use_profile(profile)
-    for role in roles or ROLES:
-        pull([role])
-        typer.echo(f"{role}: {model_id(role)}", err=True)
+    with choosing_models():
+        if profile:
+            use_profile(profile)
+        for role in roles or ROLES:
+            pull([role])
+            typer.echo(f"{role}: {model_id(role)}", err=True)
     if not roles:
         pull_shipped()
         rehearse()
@@ -60,5 +62,7 @@ def use(
 ) -> None:
     """Put another model in a role. Nothing changes unless it runs."""
     from tool_runtime.models.pull import use
+    from webapp.storage.choices import choosing_models
 
-    typer.echo(f"{role}: {use(role, model).id}", err=True)
+    with choosing_models():
+        typer.echo(f"{role}: {use(role, model).id}", err=True)

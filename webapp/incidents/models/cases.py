@@ -11,6 +11,8 @@ from django.utils import timezone
 from tool_runtime.home import home
 from tool_runtime.media.source import Media
 from webapp.accounts.models import User
+from webapp.storage import derived, originals
+from webapp.storage.store import is_shared
 
 
 class Case(models.Model):
@@ -97,6 +99,7 @@ class File(models.Model):
 
     @property
     def path(self) -> Path:
+        """Its place in the home. With a bucket, only `media` brings it there."""
         return home() / "originals" / str(self.case_id) / str(self.pk)
 
     @cached_property
@@ -106,11 +109,17 @@ class File(models.Model):
 
     @property
     def media(self) -> Media:
+        """Ready to read on this machine, with its index if that is whole."""
+        if is_shared() and self.sha256:
+            derived.keep(self.sha256)
+            originals.fetch(self)
+            if self.state == self.State.READY:
+                derived.fetch_parts(self.sha256)
         return Media(self.name, self.path, self.sha256)
 
     @property
     def proxy_path(self) -> Path:
-        return self.media.cache_entry("proxy.jpg" if self.is_picture else "proxy.mp4")
+        return Media(self.name, self.path, self.sha256).cache_entry("proxy.jpg" if self.is_picture else "proxy.mp4")
 
     @property
     def is_picture(self) -> bool:

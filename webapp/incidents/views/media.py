@@ -15,6 +15,7 @@ from django.utils.http import content_disposition_header
 from tool_runtime.errors import InputError
 from tool_runtime.media.frames import jpeg_at
 from tool_runtime.media.pictures import render
+from tool_runtime.media.source import Media
 from tool_runtime.results import PictureRef
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.custody import log
@@ -23,6 +24,8 @@ from webapp.incidents.access import file_for, run_for
 from webapp.incidents.changes import changing
 from webapp.incidents.models import File, Job
 from webapp.ranges import ranged_response
+from webapp.storage import derived, originals
+from webapp.storage.keys import path_of
 
 _decoders = threading.BoundedSemaphore(os.cpu_count() or 1)
 
@@ -68,7 +71,7 @@ def send_frame(request: UserRequest, file: File) -> HttpResponse:
     form = FrameForm(request.GET)
     if not form.is_valid():
         raise BadRequest("Give `at` in seconds, and `side` from 16 to 4096 pixels.")
-    return _jpeg(lambda: jpeg_at(file.media, form.cleaned_data["at"], form.cleaned_data["side"]))
+    return _jpeg(file, lambda media: jpeg_at(media, form.cleaned_data["at"], form.cleaned_data["side"]))
 
 
 def send_crop(request: UserRequest, file: File) -> HttpResponse:
@@ -77,21 +80,21 @@ def send_crop(request: UserRequest, file: File) -> HttpResponse:
     if not form.is_valid():
         raise BadRequest("Give `at` in seconds, and `box` as x1,y1,x2,y2 in pixels.")
     at_s, box = form.cleaned_data["at"], form.cleaned_data["box"].split(",")
-    return _jpeg(lambda: render(file.media, PictureRef(media=file.name, times_s=[at_s], box=box, caption="")))
+    return _jpeg(file, lambda media: render(media, PictureRef(media=file.name, times_s=[at_s], box=box, caption="")))
 
 
 def send_picture(request: UserRequest, file: File, picture: PictureRef) -> HttpResponse:
     log.record_view(request.user, file)
-    return _jpeg(lambda: render(file.media, picture))
+    return _jpeg(file, lambda media: render(media, picture))
 
 
 def send_proxy(request: UserRequest, file: File) -> HttpResponseBase:
     _view(request, file)
-    if not file.proxy_path.exists():
+    if not (stored := derived.find_proxy(file.proxy_path, file.path)):
         _make_again(file)
         raise Http404
     _release_connection()
-    response = ranged_response(request, file.proxy_path, "image/jpeg" if file.is_picture else "video/mp4")
+    response = ranged_response(request, path_of(stored.key), "image/jpeg" if file.is_picture else "video/mp4")
     response["Cache-Control"] = "private, no-cache"
     return response
 
@@ -100,17 +103,20 @@ def send_original(request: UserRequest, file: File) -> HttpResponseBase:
     if not file.sha256:
         raise Http404
     log.record_once(request.user, "download original", file.case_id, file.pk, file=file.name, sha256=file.sha256)
+    originals.join(file)
     _release_connection()
     response = ranged_response(request, file.path, "application/octet-stream")
     response["Content-Disposition"] = content_disposition_header(True, file.name) or "attachment"
     return response
 
 
-def _jpeg(make: Callable[[], bytes]) -> HttpResponse:
+def _jpeg(file: File, make: Callable[[Media], bytes]) -> HttpResponse:
     _release_connection()
     try:
+        media = file.media  # fetching it takes no decoder's turn
+        _release_connection()
         with _decoders:
-            return HttpResponse(make(), "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+            return HttpResponse(make(media), "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
     except InputError as error:
         raise Http404 from error
 

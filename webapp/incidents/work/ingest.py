@@ -12,11 +12,14 @@ from tool_runtime.search.build import extend
 from webapp.casework import clocks, indexing
 from webapp.incidents import jobs, runs
 from webapp.incidents.models import File, Job
+from webapp.storage import derived, originals
 
 
 def open_file(job: Job) -> None:
     file = jobs.file_of(job)
-    file.path.chmod(0o400)
+    originals.join(file)
+    jobs.release_connection()
+    originals.fetch(file).chmod(0o400)
     if not file.sha256:
         file.sha256 = sha256_of(file.path)
         with jobs.committing(job):
@@ -40,6 +43,7 @@ def open_file(job: Job) -> None:
 def index(job: Job) -> None:
     file = jobs.file_of(job)
     hints = index_part(file.media, job.part)
+    derived.publish_part(file.sha256, job.part)
     with jobs.finishing(job):
         file.refresh_from_db()
         file.hints += [hint.model_dump() for hint in hints]
@@ -51,8 +55,10 @@ def index(job: Job) -> None:
 
 def finish(job: Job) -> None:
     file = jobs.file_of(job)
+    derived.fetch_parts(file.sha256)
     look = first_look(file.media).model_dump()
     extend(file.media, "words")
+    derived.publish_shards(file.sha256)
     proxy_job = Job.Kind.REPACKAGE if can_repackage(file.media) else Job.Kind.TRANSCODE
     with jobs.finishing(job):
         file.refresh_from_db()

@@ -3,12 +3,14 @@
 from tool_runtime.media.proxy import make_proxy
 from webapp.incidents import jobs
 from webapp.incidents.models import File, Job
+from webapp.storage import derived
 
 
 def prepare(job: Job) -> None:
     file = jobs.file_of(job)
-    if not file.proxy_path.exists():
+    if not derived.find_proxy(file.proxy_path, file.path):
         make_proxy(file.media, file.proxy_path)
+        derived.publish_proxy(file.proxy_path, file.path)
     with jobs.finishing(job):
         File.objects.filter(pk=file.pk).update(proxy=File.Proxy.READY)
 
