@@ -52,8 +52,8 @@ def begin(case: Case, user: User, kind: Export.Kind, redacted: bool, remarks: st
     return export
 
 
-def remove(export: Export, user: User) -> None:
-    """One that is under way is cancelled."""
+def remove(export: Export, user: User | None) -> None:
+    """One that is under way is cancelled. Without a user, the site does it."""
     with changing(export.case_id):
         if Export.objects.filter(pk=export.pk, state=Export.State.DONE).exists():
             deletion.refuse_if_held(export.case_id)
