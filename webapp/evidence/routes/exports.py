@@ -18,6 +18,8 @@ from webapp.incidents.access import case_for
 from webapp.incidents.changes import Conflict
 from webapp.incidents.text import ANY_TEXT
 from webapp.ranges import ranged_response
+from webapp.storage.keys import key_of
+from webapp.storage.store import store
 
 router = Router(tags=["Evidence"])
 
@@ -88,7 +90,7 @@ def download_export(request: UserRequest, case_id: UUID, export_id: UUID) -> Htt
     export = _export_for(request, case_id, export_id)
     if export.state != Export.State.DONE:
         raise Conflict(f"This export is {export.state}.")
-    if not export.path.is_file():
+    if not store().find(key_of(export.path)):
         raise Http404
     log.record_once(request.user, "download export", case_id, export.pk, sha256=export.sha256)
     jobs.release_connection()
@@ -102,7 +104,7 @@ def preview_clip(request: UserRequest, case_id: UUID, export_id: UUID, place: in
     """One of a preview's `clips`, counted from 0."""
     export = _export_for(request, case_id, export_id)
     clips = Plan.model_validate(export.plan).clips
-    if place >= len(clips) or not (path := export.path / clips[place].name).is_file():
+    if place >= len(clips) or not store().find(key_of(path := export.path / clips[place].name)):
         raise Http404
     log.record_view(request.user, export.case.files.get(pk=clips[place].file_id))
     jobs.release_connection()
