@@ -10,6 +10,7 @@ from django.test import RequestFactory
 from PIL import Image
 
 from tests.webapp.people import Person, work
+from tool_runtime.home import home
 from webapp.incidents.models import Case
 from webapp.ranges import ranged_response
 
@@ -34,11 +35,9 @@ async def body_of(response: HttpResponseBase) -> bytes:
         ("bytes=0-1,4-5", 200, None, b"0123456789"),
     ],
 )
-def test_range_is_answered(
-    tmp_path: Path, asked: str, status: int, content_range: str | None, body: bytes | None
-) -> None:
-    (tmp_path / "digits").write_bytes(b"0123456789")
-    response = ranged_response(RequestFactory().get("/", headers={"Range": asked}), tmp_path / "digits", "video/mp4")
+def test_range_is_answered(asked: str, status: int, content_range: str | None, body: bytes | None) -> None:
+    (home() / "digits").write_bytes(b"0123456789")
+    response = ranged_response(RequestFactory().get("/", headers={"Range": asked}), home() / "digits", "video/mp4")
     assert (response.status_code, response.get("Content-Range")) == (status, content_range)
     if body:
         assert (body_of(response), response["Content-Length"]) == (body, str(len(body)))
