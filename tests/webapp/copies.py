@@ -20,6 +20,8 @@ from webapp.retraining.models import Pin
 from webapp.watching.models import Delivery
 
 ENTRIES_PER_CASE = 10
+MOST_CHECKED = 5000
+"""Past this many copies, foreign keys are not checked, which would take longer than the copying."""
 # Sheets name observations by their keys, so a copy's key is the original's with a prefix.
 PREFIX = "n || '000'"
 OBSERVED = """replace({0}::text, '"observation": ', '"observation": ' || """ + PREFIX + ")::jsonb"
@@ -69,6 +71,9 @@ def multiply(rows: Sequence[QuerySet[Any]], count: int, **changes: str) -> None:
     """The copies refer to each other as the originals do. `changes` gives SQL for a column, where `n` counts from 1."""
     keys = [list(each.values_list("pk", flat=True)) for each in rows]
     copied = {each.model for each in rows}
+    if count > MOST_CHECKED:
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL session_replication_role = replica")
 
     def value_of(field: "Field[Any, Any]") -> str:
         column, own = f'"{field.column}"', field.related_model in copied if field.is_relation else field.primary_key
@@ -83,10 +88,10 @@ def multiply(rows: Sequence[QuerySet[Any]], count: int, **changes: str) -> None:
         columns = ", ".join(f'"{name}"' for name in values)
         with connection.cursor() as cursor:
             cursor.execute(
+                f"WITH originals AS MATERIALIZED (SELECT * FROM {meta.db_table} WHERE {meta.pk.column} = ANY(%s)) "
                 f"INSERT INTO {meta.db_table} ({columns}) SELECT {', '.join(values.values())} "
-                f"FROM generate_series(1, %s) n, LATERAL (SELECT * FROM {meta.db_table} "
-                f"WHERE {meta.pk.column} = ANY(%s) AND n > 0 OFFSET 0) original",
-                [count, originals],
+                "FROM generate_series(1, %s) n, LATERAL (SELECT * FROM originals WHERE n > 0 OFFSET 0) original",
+                [originals, count],
             )
 
 

@@ -1,7 +1,6 @@
 """Make items: of a run, of a question alone, or as a copy of another."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -18,6 +17,7 @@ from webapp.annotations.desk import Desk
 from webapp.annotations.models import Item
 from webapp.incidents.models import Case, File, Run
 
+MOST_CASES_LISTED = 50
 MOST_QUESTIONS = 200
 MOST_PREPARING = 1000
 
@@ -44,11 +44,16 @@ def of_run(run: Run, reason: Item.Reason) -> Item:
     return item
 
 
-def open_footage(user: User) -> list[tuple[Case, list[File]]]:
-    """The cases that are open to review, each with its readable files."""
+def open_footage(user: User, words: str = "", offset: int = 0) -> list[tuple[Case, list[File]]]:
+    """The newest cases that are open to review and have these words in their title, each with its readable files."""
     leases.items_for(user)
-    files = _open_files().select_related("case").order_by("-case__created_at", "case", "created_at")
-    return [(case, list(group)) for case, group in groupby(files, key=lambda file: file.case)]
+    found = Case.objects.filter(pk__in=_open_files().values("case"), title__icontains=words).order_by(
+        "-created_at", "pk"
+    )
+    listed = {case.pk: (case, list[File]()) for case in found[offset : offset + MOST_CASES_LISTED]}
+    for file in _open_files().filter(case__in=listed).only("case", "name"):
+        listed[file.case_id][1].append(file)
+    return list(listed.values())
 
 
 def _open_files() -> QuerySet[File]:

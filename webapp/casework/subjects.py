@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from django.db.models import Prefetch
 from django.utils import timezone
 from PIL import Image
 
@@ -35,16 +36,19 @@ class Stop:
     """From the end of all stops before it. Below zero, the subject is in two views at once."""
 
 
-def sightings_of(case: Case) -> list[Sighting]:
+def sightings_of(case: Case, among: Iterable[Subject] | None = None) -> list[Sighting]:
     """In every state, subject by subject, in order of real time. Those in files without a clock come last."""
-    found = Sighting.objects.filter(subject__case=case).select_related("subject", "file__recording", "decided_by")
-    return sorted(found.defer("file__first_look"), key=lambda each: (each.subject.created_at, _place_in_time(each)))
+    found = Sighting.objects.filter(subject__in=case.subjects.all() if among is None else among)
+    files = Prefetch("file", File.objects.select_related("recording"))
+    shared = found.prefetch_related("subject", files, "decided_by")
+    return sorted(shared, key=lambda each: (each.subject.created_at, _place_in_time(each)))
 
 
-def followed_in(case: Case) -> list[tuple[Subject, list[Sighting], list[Stop]]]:
+def followed_in(case: Case, among: Iterable[Subject] | None = None) -> list[tuple[Subject, list[Sighting], list[Stop]]]:
     """Each subject, with its sightings and its route."""
-    sightings = sightings_of(case)
-    each = {subject: [one for one in sightings if one.subject_id == subject.pk] for subject in case.subjects.all()}
+    each = {subject: list[Sighting]() for subject in (case.subjects.all() if among is None else among)}
+    for sighting in sightings_of(case, list(each)):
+        each[sighting.subject].append(sighting)
     return [(subject, own, route_of(own)) for subject, own in each.items()]
 
 

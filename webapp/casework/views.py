@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django import forms
 from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -17,6 +18,7 @@ from webapp.incidents.changes import Conflict
 from webapp.incidents.models import Case, File
 
 MOST_CASES_LISTED = 200
+PAGE_SUBJECTS = 10
 WAIT_S = 1.0
 
 
@@ -82,4 +84,9 @@ def cameras_page(request: UserRequest, case_id: UUID) -> HttpResponse:
 @signed_in
 def subjects_page(request: UserRequest, case_id: UUID) -> HttpResponse:
     case = case_for(request.user, case_id)
-    return render(request, "casework/subjects.html", {"case": case, "followed": subjects.followed_in(case)})
+    listed = list(case.subjects.all())
+    places = {str(subject.pk): place for place, subject in enumerate(listed)}
+    linked_page = 1 + places.get(request.GET.get("subject", ""), 0) // PAGE_SUBJECTS
+    page = Paginator(listed, PAGE_SUBJECTS).get_page(request.GET.get("page", linked_page))
+    context = {"case": case, "page": page, "followed": subjects.followed_in(case, page)}
+    return render(request, "casework/subjects.html", context)

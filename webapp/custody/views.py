@@ -35,5 +35,9 @@ def privacy(request: UserRequest) -> HttpResponse:
 
 
 def _log(request: UserRequest, entries: QuerySet[Entry], whole_log: bool) -> dict[str, object]:
-    page = Paginator(entries.reverse(), PAGE_SIZE).get_page(request.GET.get("page"))
-    return {"page": page, "lines": audit.lines(request.user, page, whole_log=whole_log), "whole_log": whole_log}
+    """Entries are numbered without gaps, so no page needs those before it counted."""
+    place = "number" if whole_log else "place"
+    count = entries.values_list(place, flat=True).last() or 0
+    page = Paginator(range(count, 0, -1), PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = entries.filter(**{f"{place}__in": list(page)}).reverse()
+    return {"page": page, "lines": audit.lines(request.user, shown, whole_log=whole_log), "whole_log": whole_log}

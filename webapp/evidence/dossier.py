@@ -1,6 +1,8 @@
 """All that is said of a case at one moment. It is the JSON export, and the CSV and the PDF are made from it."""
 
+from collections import defaultdict
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
@@ -75,11 +77,39 @@ class Dossier(BaseModel):
     """What no question covers. Each question lists what it left out itself."""
 
 
+class Contents(NamedTuple):
+    """The part of a dossier that decides an export's clips. It is quick to get, since it reads no steps."""
+
+    files: list[Exhibit]
+    findings: list[CaseFinding]
+
+
+class _StepFacts(NamedTuple):
+    tool: str
+    models: dict[str, str] | None
+    examined: dict[str, list[Span]]
+
+
+def contents_of(case: Case) -> Contents:
+    return Contents(list(map(_exhibit, _files_of(case))), findings_of(case))
+
+
 def dossier_of(case: Case, user: User, remarks: str = "") -> Dossier:
-    files = list(case.files.select_related("recording", "uploaded_by"))
-    questions = [_question(run) for run in case.runs.select_related("asked_by").order_by("created_at")]
-    finished = Step.objects.filter(run__case=case, run__state=Run.State.DONE)
-    examined = list(finished.values_list("result__examined", flat=True))
+    runs = list(case.runs.select_related("asked_by").defer("findings").order_by("created_at"))
+    files = _files_of(case)
+    steps, about = defaultdict[UUID, list[_StepFacts]](list), defaultdict[UUID, list[File]](list)
+    examined, by_key = defaultdict[str, list[Span]](list), {file.pk: file for file in files}
+    for run_id, *facts in Step.objects.filter(run__in=runs).values_list(
+        "run", "tool", "result__models", "result__examined"
+    ):
+        steps[run_id].append(_StepFacts(*facts))
+    asked_about = Run.files.through.objects.filter(run__in=runs, file__in=by_key).order_by("file__created_at")
+    for run_id, file_id in asked_about.values_list("run", "file"):
+        about[run_id].append(by_key[file_id])
+    for step in (step for run in runs if run.state == Run.State.DONE for step in steps[run.pk]):
+        for name, spans in step.examined.items():
+            examined[name] += [(start_s, end_s) for start_s, end_s in spans]
+    questions = [_question(run, steps[run.pk][: run.step_count], about[run.pk]) for run in runs]
     return Dossier(
         case_id=case.pk,
         title=case.title,
@@ -94,8 +124,12 @@ def dossier_of(case: Case, user: User, remarks: str = "") -> Dossier:
         files=list(map(_exhibit, files)),
         questions=questions,
         findings=findings_of(case),
-        not_examined=[gap for file in files for gap in _gaps(file, examined)],
+        not_examined=[gap for file in files for gap in _gaps(file, examined[file.name])],
     )
+
+
+def _files_of(case: Case) -> list[File]:
+    return list(case.files.select_related("recording").prefetch_related("uploaded_by").defer("hints"))
 
 
 def _exhibit(file: File) -> Exhibit:
@@ -112,37 +146,35 @@ def _exhibit(file: File) -> Exhibit:
     )
 
 
-def _question(run: Run) -> Question:
-    steps = list(run.steps.filter(number__lte=run.step_count).values_list("tool", "result__models"))
+def _question(run: Run, steps: list[_StepFacts], files: list[File]) -> Question:
     return Question(
         **{name: getattr(run, name) for name in ("id", "question", "by_hand", "state", "answer", "error", "policy")},
         asked_by=run.asked_by.username,
         asked_at=run.created_at,
         verdict=run.verdict or None,
-        files=list(run.files.values_list("name", flat=True)),
-        tools=list(dict.fromkeys(tool for tool, _ in steps)),
-        models=sorted({pair for _, models in steps for pair in (models or {}).items()}),
-        not_examined=_left_open(run),
+        files=[file.name for file in files],
+        tools=list(dict.fromkeys(step.tool for step in steps)),
+        models=sorted({pair for step in steps for pair in (step.models or {}).items()}),
+        not_examined=_left_open(run, files),
     )
 
 
-def _left_open(run: Run) -> list[Unexamined]:
+def _left_open(run: Run, files: list[File]) -> list[Unexamined]:
     """A question that has no verdict, or names no cause for an inconclusive one, has settled none of its footage."""
     if run.state == Run.State.DONE and (run.not_examined or run.verdict != "inconclusive"):
         return [Unexamined(**gap) for gap in run.not_examined]
     why = "the question was not settled" if run.state == Run.State.DONE else f"the question did not finish: {run.state}"
     return [Unexamined(**gap) for gap in run.left_out] + [
         Unexamined(media=name, start_s=0, end_s=probe["duration_s"] if probe else 0, what="what was asked", why=why)
-        for name, probe in run.files.values_list("name", "probe")
+        for name, probe in ((file.name, file.probe) for file in files)
     ]
 
 
-def _gaps(file: File, examined: list[dict[str, list[Span]]]) -> list[Unexamined]:
+def _gaps(file: File, covered: list[Span]) -> list[Unexamined]:
     whole = (0.0, file.probe["duration_s"] if file.probe else 0.0)
     if file.state != File.State.READY:
         return [Unexamined(media=file.name, start_s=0, end_s=whole[1], why=file.cause or f"it is {file.state}")]
     unseen = [Unexamined(**gap) for gap in file.unseen]
-    covered = [(start_s, end_s) for by_file in examined for start_s, end_s in by_file.get(file.name, [])]
     left = subtract(whole, [*covered, *((gap.start_s, gap.end_s) for gap in unseen if gap.what == "everything")])
     why = "no finished question looked at it"
     return unseen + [

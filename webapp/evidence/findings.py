@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Literal
 
+from django.db.models import QuerySet
+from django.http import Http404
 from pydantic import BaseModel, Field
 
 from tool_runtime.results import Box, Finding, Hazard
@@ -13,7 +15,7 @@ from webapp.casework.clocks import clock_of, recording_of
 from webapp.casework.models import Sighting
 from webapp.casework.subjects import sightings_of
 from webapp.evidence.models import Review
-from webapp.incidents.models import Case, File, Run
+from webapp.incidents.models import Case, File, Run, Step
 
 Standing = Literal["confirmed", "unreviewed", "candidate", "dismissed"]
 Source = Literal["agent", "tool", "analyst", "sighting"]
@@ -56,9 +58,8 @@ def id_of(run: Run, place: int) -> uuid.UUID:
 
 def findings_of(case: Case) -> list[CaseFinding]:
     """In order of real time. Those in files without a clock come last."""
-    files = {file.name: file for file in case.files.select_related("recording")}
-    reviews = {review.pk: review for review in case.reviews.select_related("added_by", "decided_by")}
-    found = [each for run in case.runs.exclude(state__in=Run.OPEN_STATES) for each in _of_run(run, files, reviews)]
+    files, reviews = _files_of(case.pk), _reviews(case.reviews.all())
+    found = list(_of_runs(list(_ended_runs(case)), files, reviews))
     found += [_own(review, files) for review in reviews.values() if review.own]
     found += map(_sighted, sightings_of(case))
     return sorted(
@@ -71,22 +72,47 @@ def findings_of_run(run: Run) -> list[CaseFinding]:
     """In the order of `Run.reported_findings`."""
     if run.is_open:
         return []
-    files = {file.name: file for file in File.objects.filter(case=run.case_id).select_related("recording")}
-    reviews = Review.objects.filter(case=run.case_id).select_related("decided_by")
-    return list(_of_run(run, files, {review.pk: review for review in reviews}))
+    reviews = _reviews(Review.objects.filter(case=run.case_id, own__isnull=True))
+    return list(_of_runs([run], _files_of(run.case_id), reviews))
 
 
-def _of_run(run: Run, files: Mapping[str, File], reviews: Mapping[uuid.UUID, Review]) -> Iterator[CaseFinding]:
-    results = run.steps.filter(tool__in=MATCHING_TOOLS).values_list("result__findings", flat=True)
-    matches = [Finding.model_validate(match) for findings in results for match in findings]
-    for place, reported in enumerate(run.reported_findings()):
-        found, key = Finding.model_validate(reported), id_of(run, place)
-        is_match = any((m.media, m.label) == (found.media, found.label) for m in matches)
-        entry = _entry(key, "tool" if run.by_hand else "agent", found, files[found.media], reviews.get(key))
-        entry.run_id, entry.question = run.pk, run.question
-        if is_match and entry.standing == "unreviewed":
-            entry.standing = "candidate"
-        yield entry
+def finding_in(case: Case, finding_id: uuid.UUID) -> CaseFinding:
+    reviews = _reviews(case.reviews.filter(pk=finding_id))
+    if finding_id in reviews and reviews[finding_id].own:
+        return _own(reviews[finding_id], _files_of(case.pk))
+    if sighting := Sighting.objects.filter(subject__case=case, pk=finding_id).first():
+        return _sighted(sighting)
+    for run in _ended_runs(case):
+        if finding_id in (id_of(run, place) for place in range(len(run.reported_findings()))):
+            return next(each for each in _of_runs([run], _files_of(case.pk), reviews) if each.id == finding_id)
+    raise Http404
+
+
+def _files_of(case_id: uuid.UUID) -> dict[str, File]:
+    files = File.objects.filter(case=case_id).select_related("recording").defer("hints", "unseen", "probe")
+    return {file.name: file for file in files}
+
+
+def _reviews(reviews: QuerySet[Review]) -> dict[uuid.UUID, Review]:
+    """Thousands may name the same few people, who are then read once."""
+    return {review.pk: review for review in reviews.prefetch_related("added_by", "decided_by")}
+
+
+def _ended_runs(case: Case) -> QuerySet[Run]:
+    return case.runs.exclude(state__in=Run.OPEN_STATES).only("case", "question", "call", "state", "findings")
+
+
+def _of_runs(runs: list[Run], files: Mapping[str, File], reviews: Mapping[uuid.UUID, Review]) -> Iterator[CaseFinding]:
+    results = Step.objects.filter(run__in=runs, tool__in=MATCHING_TOOLS).values_list("run", "result__findings")
+    matches = {(run_id, match["media"], match["label"]) for run_id, findings in results for match in findings}
+    for run in runs:
+        for place, reported in enumerate(run.reported_findings()):
+            found, key = Finding.model_validate(reported), id_of(run, place)
+            entry = _entry(key, "tool" if run.by_hand else "agent", found, files[found.media], reviews.get(key))
+            entry.run_id, entry.question = run.pk, run.question
+            if (run.pk, found.media, found.label) in matches and entry.standing == "unreviewed":
+                entry.standing = "candidate"
+            yield entry
 
 
 def _own(review: Review, files: Mapping[str, File]) -> CaseFinding:

@@ -13,7 +13,7 @@ from tool_runtime.results import Probe
 from tool_runtime.spans import Span, merge
 from webapp.casework.models import Sighting
 from webapp.casework.subjects import sightings_of
-from webapp.evidence.dossier import Dossier
+from webapp.evidence.dossier import Contents, Dossier
 from webapp.evidence.findings import CaseFinding
 from webapp.evidence.models import DrawnBox, Redaction
 from webapp.incidents.models import Case
@@ -53,13 +53,13 @@ def plain_plan(dossier: Dossier) -> Plan:
     return Plan(clips=list(_clips(dossier, whole_videos=False)))
 
 
-def redacted_plan(case: Case, dossier: Dossier) -> Plan:
+def redacted_plan(case: Case, dossier: Dossier | Contents) -> Plan:
     """Only a confirmed sighting makes a subject sharp."""
     chosen = redaction_of(case)
     sightings = [
         each
-        for each in sightings_of(case)
-        if str(each.subject_id) in chosen.subjects and each.state == Sighting.State.CONFIRMED and each.box
+        for each in sightings_of(case, case.subjects.filter(pk__in=chosen.subjects))
+        if each.state == Sighting.State.CONFIRMED and each.box
     ]
     marks = [(s.file_id, Mark(kind="keep", box=s.box, start_s=s.at_s, end_s=s.at_s)) for s in sightings]
     drawn = [(box.file_id, Mark(**box.mark)) for box in DrawnBox.objects.filter(file__case=case)]
@@ -85,7 +85,7 @@ def original_name(number: int, name: str) -> str:
     return f"originals/{stem_of(number, name)}{suffix if re.fullmatch(r'.[A-Za-z0-9]{1,8}', suffix) else ''}"
 
 
-def _clips(dossier: Dossier, whole_videos: bool) -> Iterator[Clip]:
+def _clips(dossier: Dossier | Contents, whole_videos: bool) -> Iterator[Clip]:
     standing = [finding for finding in dossier.findings if finding.standing != "dismissed"]
     featured = sorted(standing, key=lambda f: (f.standing != "confirmed", not f.hazard))[:MOST_KEY_FRAMES]
     for number, file in enumerate(dossier.files, 1):

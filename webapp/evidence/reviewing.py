@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.http import Http404
 from django.utils import timezone
 
 from tool_runtime.errors import InputError
@@ -11,19 +10,12 @@ from tool_runtime.spans import Span
 from webapp.accounts.models import User
 from webapp.casework.subjects import check_place
 from webapp.custody import log
-from webapp.evidence.findings import CaseFinding, findings_of
+from webapp.evidence.findings import finding_in
 from webapp.evidence.models import Review
 from webapp.incidents.changes import changing
 from webapp.incidents.models import Case, File
 
 MAX_OWN_FINDINGS = 2000
-
-
-def finding_in(case: Case, finding_id: UUID) -> CaseFinding:
-    for finding in findings_of(case):
-        if finding.id == finding_id:
-            return finding
-    raise Http404
 
 
 def review(

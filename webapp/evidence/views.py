@@ -1,5 +1,6 @@
 """The pages of findings and of exports. They make their changes through the API."""
 
+from collections import Counter
 from typing import get_args
 from uuid import UUID
 
@@ -12,7 +13,7 @@ from webapp.accounts.access import UserRequest, signed_in
 from webapp.casework.models import Sighting
 from webapp.custody import log
 from webapp.evidence.bundle import keys
-from webapp.evidence.dossier import dossier_of
+from webapp.evidence.dossier import contents_of
 from webapp.evidence.findings import Standing, findings_of
 from webapp.evidence.models import DrawnBox, Export
 from webapp.evidence.plan import Plan, redacted_plan, redaction_of
@@ -56,16 +57,16 @@ def exports(request: UserRequest, case_id: UUID) -> HttpResponse:
 @signed_in
 def redaction(request: UserRequest, case_id: UUID) -> HttpResponse:
     case = case_for(request.user, case_id)
-    chosen, plan = redaction_of(case), redacted_plan(case, dossier_of(case, request.user))
+    chosen, plan = redaction_of(case), redacted_plan(case, contents_of(case))
     preview = case.exports.filter(kind=Export.Kind.PREVIEW).defer("dossier").first()
     previewed = Plan.model_validate(preview.plan) if preview else None
     confirmed = Sighting.objects.filter(subject__case=case, state=Sighting.State.CONFIRMED, box__isnull=False)
-    shown = list(confirmed.values_list("subject", flat=True))
+    shown = Counter(confirmed.values_list("subject", flat=True))
     context = {
         "case": case,
         "files": _ready_files(case),
         "chosen": chosen,
-        "subjects": [(each, shown.count(each.pk), str(each.pk) in chosen.subjects) for each in case.subjects.all()],
+        "subjects": [(each, shown[each.pk], str(each.pk) in chosen.subjects) for each in case.subjects.all()],
         "boxes": DrawnBox.objects.filter(file__case=case).select_related("file").defer("file__first_look"),
         "plan": plan,
         "preview": preview,

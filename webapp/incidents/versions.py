@@ -34,3 +34,8 @@ def once(key: Hashable, render: Callable[[], str]) -> str:
         with _lock:
             _rendered[key] = html
     return html
+
+
+def forget() -> None:
+    with _lock:
+        _rendered.clear()

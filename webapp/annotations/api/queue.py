@@ -10,6 +10,7 @@ from webapp.annotations import intake, queue
 from webapp.annotations.api import schemas
 from webapp.annotations.api.schemas import AssignIn, FilterIn, ItemOut, ItemSummary, Page, WriteIn
 from webapp.annotations.leases import item_for
+from webapp.annotations.sheet import Text
 
 router = Router()
 
@@ -17,6 +18,11 @@ router = Router()
 class PageIn(FilterIn):
     offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
     limit: Annotated[int, Field(ge=1, le=500)] = 50
+
+
+class CasesIn(Schema):
+    words: Annotated[Text, Field(max_length=200, description="In the title")] = ""
+    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
 
 class OpenCase(Schema):
@@ -32,9 +38,9 @@ def list_items(request: UserRequest, page: Query[PageIn]) -> Page:
 
 
 @router.get("/review/cases", response=list[OpenCase])
-def list_open_cases(request: UserRequest) -> list[OpenCase]:
-    """The footage that new items can be about."""
-    found = intake.open_footage(request.user)
+def list_open_cases(request: UserRequest, page: Query[CasesIn]) -> list[OpenCase]:
+    """The footage that new items can be about: 50 cases at a time, the newest first."""
+    found = intake.open_footage(request.user, page.words, page.offset)
     return [OpenCase(id=case.pk, title=case.title, files={f.name: f.pk for f in files}) for case, files in found]
 
 

@@ -13,6 +13,7 @@ from webapp.annotations import dashboard, intake, leases, queue
 from webapp.annotations.api.schemas import FilterIn
 from webapp.annotations.models import Item, Opening, Rules
 from webapp.incidents.access import case_for
+from webapp.incidents.forms import SearchForm
 
 PAGE_SIZE = 50
 PERIODS = (7, 30, 90, dashboard.MOST_DAYS)
@@ -49,7 +50,14 @@ def review(request: UserRequest) -> HttpResponse:
 
 @signed_in
 def new(request: UserRequest) -> HttpResponse:
-    context = {"cases": intake.open_footage(request.user), "most": intake.MOST_QUESTIONS}
+    words = search.cleaned_data["q"] if (search := SearchForm(request.GET)).is_valid() else ""
+    cases = intake.open_footage(request.user, words)
+    context = {
+        "cases": cases,
+        "words": words,
+        "is_cut": len(cases) == intake.MOST_CASES_LISTED,
+        "most": intake.MOST_QUESTIONS,
+    }
     return render(request, "annotations/new.html", context)
 
 

@@ -12,7 +12,7 @@ from webapp.accounts.access import UserRequest
 from webapp.custody import log
 from webapp.evidence import reviewing
 from webapp.evidence.dossier import dossier_of
-from webapp.evidence.findings import CaseFinding, findings_of
+from webapp.evidence.findings import CaseFinding, finding_in, findings_of
 from webapp.evidence.models import Review
 from webapp.evidence.spreadsheet import findings_csv
 from webapp.incidents.access import case_for
@@ -57,7 +57,7 @@ def add_finding(request: UserRequest, case_id: UUID, body: FindingIn) -> Status[
     file, span = get_object_or_404(case.files, pk=body.file_id), (body.start_s, body.end_s)
     at_s = sum(span) / 2 if body.at_s is None else body.at_s
     added = reviewing.add(file, request.user, body.label, body.hazard, span, at_s, body.box, body.note)
-    return Status(201, reviewing.finding_in(case, added))
+    return Status(201, finding_in(case, added))
 
 
 @router.patch("/cases/{uuid:case_id}/findings/{uuid:finding_id}", response=CaseFinding)
@@ -68,7 +68,7 @@ def review_finding(request: UserRequest, case_id: UUID, finding_id: UUID, body: 
     if span is None and (body.start_s, body.end_s) != (None, None):
         raise InputError("give both start_s and end_s")
     reviewing.review(case, request.user, finding_id, body.decision, span, body.note)
-    return reviewing.finding_in(case, finding_id)
+    return finding_in(case, finding_id)
 
 
 @router.get("/cases/{uuid:case_id}/findings.csv")

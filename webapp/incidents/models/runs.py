@@ -82,8 +82,8 @@ class Run(models.Model):
         """A run that was cut short has no report, but the hazards that it had found still count."""
         if self.state not in (self.State.FAILED, self.State.CANCELLED):
             return list(self.findings)
-        results = self.steps.values_list("result", flat=True)
-        return [finding for result in results for finding in result["findings"] if finding.get("hazard")]
+        of_steps = self.steps.values_list("result__findings", flat=True)
+        return [finding for findings in of_steps for finding in findings if finding.get("hazard")]
 
     def earlier_records(self) -> list[records.Run]:
         """The runs that this one follows up, oldest first."""

@@ -28,20 +28,20 @@ def cases(request: UserRequest) -> HttpResponse:
         return redirect("/review/")
     search = SearchForm(request.GET)
     words = search.cleaned_data["q"] if search.is_valid() else ""
+    found = access.cases_of(request.user).filter(title__icontains=words).order_by("-updated_at")
+    page = Paginator(found.values_list("pk", flat=True), PAGE_SIZE).get_page(request.GET.get("page"))
+    # Only the page's own cases are looked into. In one query, Postgres would do that for every case before them too.
     latest = Run.objects.only("case", "question", "call", "state", "verdict")[:1]
-    found = (
-        access.cases_of(request.user)
-        .filter(title__icontains=words)
+    listed = (
+        Case.objects.filter(pk__in=list(page))
         .annotate(
-            file_count=Count("files"),
-            has_incident=Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident")),
+            file_count=Count("files"), has_incident=Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident"))
         )
         .select_related("owner", "hold")
         .prefetch_related(Prefetch("runs", latest, to_attr="latest_runs"))
         .order_by("-updated_at")
     )
-    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "incidents/cases.html", {"page": page, "words": words})
+    return render(request, "incidents/cases.html", {"page": page, "cases": listed, "words": words})
 
 
 @require_POST
