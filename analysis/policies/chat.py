@@ -37,7 +37,7 @@ class Chat:
     @classmethod
     def load(cls, source: str, revision: str | None = None, brief: bool = False, pictures: bool = False) -> Self:
         loader: Any = AutoProcessor if pictures else AutoTokenizer
-        return cls(loader.from_pretrained(source, revision=revision), brief, pictures)
+        return cls(loader.from_pretrained(source, revision=revision, trust_remote_code=False), brief, pictures)
 
     def prompt(self, episode: Episode) -> Tokens:
         """Up to where the policy's next turn begins."""

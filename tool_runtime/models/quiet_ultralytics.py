@@ -10,10 +10,10 @@ from tool_runtime.models.lazy import Lazy
 
 
 def _import() -> ModuleType:
-    """It neither reads nor writes the user's own settings, runs no pickled code, and leaves Pillow as it was."""
+    """It neither reads nor writes the user's own settings, and leaves Pillow as it was."""
     open_image = Image.open
     with tempfile.TemporaryDirectory() as settings:
-        switches = {"YOLO_CONFIG_DIR": settings, "YOLO_VERBOSE": "0", "ULTRALYTICS_SAFE_LOAD": "1"}
+        switches = {"YOLO_CONFIG_DIR": settings, "YOLO_VERBOSE": "0"}
         before = {name: os.environ.get(name) for name in (*switches, "OMP_NUM_THREADS")}  # it sets the last to 1
         os.environ.update(switches)
         try:

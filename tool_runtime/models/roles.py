@@ -26,6 +26,12 @@ class Role:
 
 WEIGHTS = ("config.json", "model*.safetensors*")
 BLAZEPOSE = Choice("pypi/mediapipe/pose_landmark_full.tflite", "0.10.21")
+YOLO, YOLO_POSE = "Ultralytics/YOLO11/yolo11s.pt", "Ultralytics/YOLO11/yolo11s-pose.pt"
+PUBLISHED = {
+    YOLO: "85a76fe86dd8afe384648546b56a7a78580c7cb7b404fc595f97969322d502d5",
+    YOLO_POSE: "1060bda4a27012060eca246f9b2adeea22eabb045a1e58f8d229be29b7ebc2ba",
+}
+"""The SHA-256 of each default that is a pickle. No other file is taken under its name."""
 
 ROLES = {
     "embedder": Role(
@@ -37,7 +43,7 @@ ROLES = {
     "detector": Role(
         "tool_runtime.models.detector:detector",
         (
-            Choice("Ultralytics/YOLO11/yolo11s.pt"),
+            Choice(YOLO),
             Choice("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"),
         ),
         (*WEIGHTS, "preprocessor_config.json"),
@@ -57,7 +63,7 @@ ROLES = {
     ),
     "pose": Role(
         "tool_runtime.models.pose:pose_estimator",
-        (Choice("Ultralytics/YOLO11/yolo11s-pose.pt"), BLAZEPOSE),
+        (Choice(YOLO_POSE), BLAZEPOSE),
         (),
         ("yolo", "blazepose"),
     ),

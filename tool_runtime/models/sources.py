@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tool_runtime.errors import ModelError
-from tool_runtime.models.roles import Choice, Role
+from tool_runtime.models.roles import PUBLISHED, Choice, Role
 from tool_runtime.models.wheels import WHEEL_FILES, extract
 
 ONE_FILE_KINDS = {".pt": "yolo", ".tflite": "blazepose"}
@@ -61,7 +61,7 @@ def fetch(choice: Choice, role: Role) -> Pin:
     """Download what the cache lacks of a hub model."""
     pin = Pin(choice.name, choice.revision)
     if not absent_files(pin, role):
-        return pin
+        return _as_published(pin)
     if choice.name in WHEEL_FILES:
         extract(WHEEL_FILES[choice.name], pin.path)
         return _checked(pin, role)
@@ -81,7 +81,7 @@ def fetch(choice: Choice, role: Role) -> Pin:
     except Exception as error:  # the hub's, its HTTP client's and the disk's errors share no base
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise ModelError(f"{choice.name} cannot be downloaded ({cause}).") from error
-    return _checked(Pin(choice.name, folder.name), role)
+    return _as_published(_checked(Pin(choice.name, folder.name), role))
 
 
 def adopt(path: Path, role: Role) -> Pin:
@@ -97,6 +97,12 @@ def has_changed(pin: Pin, role: Role) -> bool:
 def _split(name: str) -> tuple[str, str]:
     parts = name.split("/")
     return "/".join(parts[:2]), "/".join(parts[2:])
+
+
+def _as_published(pin: Pin) -> Pin:
+    if pin.name in PUBLISHED and hashlib.sha256(pin.path.read_bytes()).hexdigest() != PUBLISHED[pin.name]:
+        raise ModelError(f"{pin.name} is not the published file: the hash of {pin.path} differs.")
+    return pin
 
 
 def _checked(pin: Pin, role: Role) -> Pin:

@@ -15,11 +15,11 @@ from webapp.guard.models import Quotas
 WINDOW_S = 60
 UNCOUNTED = {
     # Uploads are bounded by the stored bytes. One refused here would leave no record for a report to own up to.
-    "api/cases/<uuid:case_id>/files",
-    "api/cases/<uuid:case_id>/files/<name>",
-    "api/files/<uuid:file_id>",
+    "api/cases/<uuidstr:case_id>/files",
+    "api/cases/<uuidstr:case_id>/files/<name>",
+    "api/files/<uuidstr:file_id>",
     # No runaway script may keep its owner from answering an alert, stopping it, or raising the quota.
-    "api/live/alerts/<uuid:alert_id>/acknowledge",
+    "api/live/alerts/<uuidstr:alert_id>/acknowledge",
     "account/",
     "account/tokens/<int:token_id>/revoke/",
     "sign-out/",
