@@ -17,7 +17,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from webapp.accounts.models import User
+from webapp.accounts.models import FactorRule, User
 from webapp.rooms import Room, rooms
 
 FORBIDDEN = 4403
@@ -31,11 +31,11 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Pass:
-    """It holds while the session lasts and the password is the same, which is Django's own rule."""
+    """It holds while the session lasts and the user's session hash is the same, which is Django's own rule."""
 
     session_key: str
     user_id: int
-    password: str
+    auth_hash: str
 
 
 class LiveSocket(AsyncWebsocketConsumer, Generic[Wish, View]):
@@ -128,8 +128,10 @@ class LiveSocket(AsyncWebsocketConsumer, Generic[Wish, View]):
         passes = {socket.held for socket in sockets}
         sessions = Session.objects.filter(pk__in={each.session_key for each in passes}, expire_date__gt=timezone.now())
         users = self.admitted(User.objects.filter(pk__in={each.user_id for each in passes}, is_active=True))
-        keys, passwords = set(sessions.values_list("pk", flat=True)), dict(users.values_list("pk", "password"))
-        valid = {each for each in passes if each.session_key in keys and passwords.get(each.user_id) == each.password}
+        keys = set(sessions.values_list("pk", flat=True))
+        users = users.exclude(FactorRule.is_unmet()).only("password", "sign_outs")
+        hashes = {user.pk: user.get_session_auth_hash() for user in users}
+        valid = {each for each in passes if each.session_key in keys and hashes.get(each.user_id) == each.auth_hash}
         return {socket for socket in sockets if socket.held in valid}
 
     def _end(self, code: int) -> None:
@@ -149,7 +151,7 @@ def _pass_of(cookies: Mapping[str, str]) -> Pass | None:
     request = HttpRequest()
     request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
     user, key = get_user(request), request.session.session_key
-    return Pass(key, user.pk, user.password) if key and isinstance(user, User) else None
+    return Pass(key, user.pk, user.get_session_auth_hash()) if key and isinstance(user, User) else None
 
 
 def is_same_origin(headers: dict[bytes, bytes]) -> bool:

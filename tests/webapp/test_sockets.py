@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pytest
+from allauth.mfa.models import Authenticator
 from asgiref.sync import async_to_sync, sync_to_async
 from django.contrib.sessions.models import Session
 from django.db.backends.utils import CursorWrapper
@@ -15,7 +16,7 @@ from tests.webapp.evidence import change, finished_run, ready_file
 from tests.webapp.filled import step_on
 from tests.webapp.people import Person
 from tests.webapp.test_asgi import CLOSED, Connection, connect
-from webapp.accounts.models import User
+from webapp.accounts.models import FactorRule, User
 from webapp.announcing import recheck_access
 from webapp.casework.clocks import set_clock
 from webapp.evidence.findings import id_of
@@ -87,6 +88,11 @@ LOSSES: dict[str, Callable[[User], object]] = {
     "disabled": lambda user: User.objects.filter(pk=user.pk).update(is_active=False),
     "made an annotator": lambda user: User.objects.filter(pk=user.pk).update(role="annotator"),
     "given a new password": lambda user: User.objects.filter(pk=user.pk).update(password="another"),
+    "signed out everywhere": lambda user: User.objects.filter(pk=user.pk).update(sign_outs=1),
+    "owing a second factor": lambda user: (
+        Authenticator.objects.create(user=User.objects.get(username="analyst"), type="totp", data={}),
+        FactorRule.objects.create(),
+    ),
     "past the session's end": lambda user: Session.objects.filter(pk=Session.objects.latest("expire_date").pk).update(
         expire_date=timezone.now()
     ),
