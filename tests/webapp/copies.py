@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import connection, transaction
 from django.db.models import AutoField, Field, Q, QuerySet
@@ -70,7 +70,7 @@ def with_all_of(runs: QuerySet[Run]) -> list[QuerySet[Any]]:
 def multiply(rows: Sequence[QuerySet[Any]], count: int, **changes: str) -> None:
     """The copies refer to each other as the originals do. `changes` gives SQL for a column, where `n` counts from 1."""
     keys = [list(each.values_list("pk", flat=True)) for each in rows]
-    copied = {each.model for each in rows}
+    copied, salt = {each.model for each in rows}, uuid4().hex
     if count > MOST_CHECKED:
         with connection.cursor() as cursor:
             cursor.execute("SET LOCAL session_replication_role = replica")
@@ -78,7 +78,7 @@ def multiply(rows: Sequence[QuerySet[Any]], count: int, **changes: str) -> None:
     def value_of(field: "Field[Any, Any]") -> str:
         column, own = f'"{field.column}"', field.related_model in copied if field.is_relation else field.primary_key
         if own:
-            return f"md5({column}::text || n)::uuid"
+            return f"md5({column}::text || '{salt}' || n)::uuid"
         return f"{column} - n * interval '10 minutes'" if field.get_internal_type() == "DateTimeField" else column
 
     for each, originals in zip(rows, keys, strict=True):
