@@ -8,6 +8,7 @@ from analysis.policies.load import load_policy
 from tool_runtime.errors import InputError
 from webapp.launcher.errors import LaunchError
 from webapp.launcher.probes import postgres_fault, redis_fault
+from webapp.storage.checking import storage_fault
 
 SHORTEST_TOKEN = 16
 
@@ -22,6 +23,8 @@ def environment_faults() -> Iterator[str]:
         yield "FORWARDED_ALLOW_IPS=* lets anyone claim any address. Set it to the address or network of your proxy."
     if 0 < len(os.environ.get("VTO_METRICS_TOKEN", "")) < SHORTEST_TOKEN:
         yield f"VTO_METRICS_TOKEN needs {SHORTEST_TOKEN} characters or more. `openssl rand -hex 24` makes one."
+    if fault := storage_fault():
+        yield fault
     try:
         load_policy()
     except InputError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from webapp.launcher.command import Command
 from webapp.operations.roles import models_for
+from webapp.storage.store import is_shared
 
 AGENT_THREADS = 4
 PYTHON = (sys.executable, "-P", "-u")
@@ -42,7 +43,8 @@ class SiteCommands:
     def servers(self, roles: Sequence[str], host: str, port: int) -> list[Command]:
         threads = {"ingest": usable_cores(), "agent": AGENT_THREADS, "search": 3, "proxy": 2, "training": 1}
         workers = [self._worker(queue, count) for queue, count in threads.items()]
-        return [command for command in (self._web(host, port), *workers, self._beat()) if command.name in roles]
+        chosen = [command for command in (self._web(host, port), *workers, self._beat()) if command.name in roles]
+        return [*chosen, self.manage("copies")] if is_shared() else chosen
 
     def _web(self, host: str, port: int) -> Command:
         options = [f"--host={host}", f"--port={port}", "--timeout-graceful-shutdown=3", "--no-server-header"]
