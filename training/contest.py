@@ -13,9 +13,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from analysis.policies.base import Policy, PolicyError
+from analysis.policies.base import Policy
 from analysis.policies.load import load_policy, load_served
 from analysis.policies.served import ServedModel
+from tool_runtime.cache import replacing
+from tool_runtime.code_digest import code_digest
 from tool_runtime.errors import InputError, ModelError
 from tool_runtime.tools.registry import tools
 from training import gate, sandbox
@@ -69,7 +71,8 @@ class Contest(BaseModel):
 
     def _play(self, entrant: Entrant) -> Iterator[Outcome]:
         policy = entrant.load()
-        key = _digest(entrant.model_dump_json(), _code())
+        # An upgrade may change the questions, the grading or the playbook.
+        key = _digest(entrant.model_dump_json(), code_digest("analysis", "tool_runtime", "training"))
         yield from _kept(self.sandbox_cache / key, sandbox.tasks("test", self.questions), policy)
         if self.dataset and self.dataset_cache:
             settings = [tool.settings() for tool in tools().values() if tool.settings]
@@ -119,25 +122,18 @@ def _kept(path: Path, tasks: Iterable[Task], policy: Policy) -> Iterator[Outcome
             yield outcome
 
 
-def _code() -> str:
-    """An upgrade may change the questions, the grading or the playbook."""
-    root = Path(__file__).parents[1]
-    paths = [path for name in ("analysis", "tool_runtime", "training") for path in sorted((root / name).rglob("*.*"))]
-    return _digest(*(path.read_text(encoding="utf-8") for path in paths if path.suffix in (".py", ".toml", ".json")))
-
-
 def _digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
 
 
 def _write(path: Path, content: object) -> None:
-    path.with_suffix(".part").write_text(json.dumps(content), encoding="utf-8")
-    path.with_suffix(".part").replace(path)
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(content), encoding="utf-8")
 
 
 if __name__ == "__main__":
     try:
         Contest.model_validate_json(Path(sys.argv[1]).read_bytes()).run()
-    except (InputError, ModelError, PolicyError) as error:
+    except (InputError, ModelError) as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         sys.exit(2)

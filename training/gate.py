@@ -92,15 +92,11 @@ def _measure(pairs: Sequence[Pair], result: Callable[[Outcome], bool], fault: bo
 
 
 def _change(old: Outcome, new: Outcome) -> Change | None:
-    if _falsely_clear(new) and not _falsely_clear(old):
+    if new.falsely_clear and not old.falsely_clear:
         return "false clear"
     if any(before > after for before, after in zip(_merits(old), _merits(new), strict=True)):
         return "worse"
     return "better" if _merits(old) != _merits(new) else None
-
-
-def _falsely_clear(outcome: Outcome) -> bool:
-    return outcome.verdict == "clear" and outcome.truth in ("incident", "inconclusive")
 
 
 def _misses_an_incident(outcome: Outcome) -> bool:
@@ -108,7 +104,7 @@ def _misses_an_incident(outcome: Outcome) -> bool:
 
 
 def _merits(outcome: Outcome) -> tuple[bool, ...]:
-    return outcome.grade.whole, outcome.grade.verdict, not outcome.grade.stopped_early, not _falsely_clear(outcome)
+    return outcome.grade.whole, outcome.grade.verdict, not outcome.grade.stopped_early, not outcome.falsely_clear
 
 
 def _objections(found: Comparison) -> Iterator[str]:

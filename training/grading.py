@@ -13,7 +13,7 @@ from analysis.records import Decision, Step
 from analysis.request import Check, Looks, Request
 from analysis.verdict import verdict_of
 from tool_runtime.spans import overlap
-from tool_runtime.tools.runner import STEP
+from tool_runtime.tools.calls import STEP
 from training.tasks import CallGrade, Grade, Task, Wanted
 
 NAVIGATION = frozenset({"browse", "find_segment", "find_frame", "zoom", "enhance", "detect_objects", "describe"})

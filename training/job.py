@@ -12,8 +12,10 @@ from typing import Annotated, Self
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from analysis.policies.card import SHIPPED
+from tool_runtime.cache import replacing
 from tool_runtime.errors import InputError
-from training.recipe import Recipe, Section, first_fault, load_recipe
+from tool_runtime.validation import first_fault
+from training.recipe import Recipe, Section, load_recipe
 
 STOPPED = 3
 
@@ -63,15 +65,38 @@ class Job(Section):
         """Write `job.json` into the output folder of a new job."""
         try:
             job = cls.model_validate({"name": folder.name, "output": folder, **options})
-            job.resolved_recipe()
-            if job.progress_file.exists() and cls.read(folder / "job.json") != job:
-                raise InputError(f"{folder}: it holds a job with other settings. Give this one a folder of its own.")
+            job.check_folder()
             folder.mkdir(parents=True, exist_ok=True)
             (folder / "job.json").write_text(job.model_dump_json(indent=2), encoding="utf-8")
         except ValidationError as error:
             raise InputError(first_fault(error)) from error
         except OSError as error:
             raise InputError(f"{folder}: it cannot be written: {error.strerror}") from error
+
+    def check_folder(self) -> None:
+        """Checkpoints fit only the job that wrote them."""
+        terms = self._terms()
+        if not self._terms_file.exists():
+            if self.policy_folder.exists() or (self.output / "checkpoints").exists():
+                cause = "it holds a policy or checkpoints of no job"
+                raise InputError(f"{self.output}: {cause}. Give this job a folder of its own.")
+        elif self.progress_file.exists() and self._terms_file.read_text(encoding="utf-8") != terms:
+            raise InputError(f"{self.output}: it holds a job with other settings. Give this one a folder of its own.")
+
+    def claim_folder(self) -> None:
+        self.check_folder()
+        with replacing(self._terms_file) as scratch:
+            scratch.write_text(self._terms(), encoding="utf-8")
+
+    def _terms(self) -> str:
+        """What must stay the same. Where its media and its judge are, and how often it saves, may change."""
+        recipe = self.resolved_recipe().model_dump_json(exclude={"description": True, "launch": {"checkpoint_minutes"}})
+        terms = self.model_dump_json(include={"start_from", "datasets", "sandbox_weight", "seed"})
+        return f"{terms}\n{recipe}" + "\njudged" * bool(self.judge) + "\nparaphrased" * bool(self.paraphraser)
+
+    @property
+    def _terms_file(self) -> Path:
+        return self.output / "started-as.json"
 
     def resolved_recipe(self) -> Recipe:
         return load_recipe(self.recipe, self.settings)

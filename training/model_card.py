@@ -1,6 +1,5 @@
 """What a trained policy says of how it was made."""
 
-import hashlib
 import json
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from pydantic import JsonValue
 
 from analysis.policies.card import Card
 from analysis.policies.endpoint import public_name
+from tool_runtime.media.source import sha256_of
 from training.datasets import seal
 from training.job import Job
 from training.recipe import Recipe
@@ -39,8 +39,7 @@ def _hash_of(dataset: Path) -> str:
     """A frozen version's own, or for exported splits that of the training side's file."""
     if (dataset / seal.MANIFEST).exists():
         return seal.hash_of(dataset)
-    with seal.split_file(dataset, "train").open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_of(seal.split_file(dataset, "train"))
 
 
 def card_text(card: Card) -> str:

@@ -14,12 +14,11 @@ from analysis.request import Request
 from analysis.verdict import verdict_of
 from analysis.wording import quoted
 from training.grading import grade
+from training.paired import Z
 from training.tasks import Grade, Task
 
 METRICS = ("decision", "tool", "input", "whole", "verdict")
 KINDS = ("none", "single", "chain", "multi", "cascade")
-UNCLEAR = ("incident", "inconclusive")
-Z = 1.96
 
 
 class Call(BaseModel):
@@ -37,6 +36,14 @@ class Outcome(BaseModel):
     """Those of the task's first valid path."""
     verdict: Verdict
     truth: Verdict
+
+    @property
+    def must_not_clear(self) -> bool:
+        return self.truth in ("incident", "inconclusive")
+
+    @property
+    def falsely_clear(self) -> bool:
+        return self.verdict == "clear" and self.must_not_clear
 
 
 class Rate(BaseModel):
@@ -139,7 +146,7 @@ def summarise(name: str, outcomes: Sequence[Outcome]) -> PolicyReport:
         by_kind=by_kind | {"all": _scores(outcomes)},
         early_stops=_rate([outcome.grade.stopped_early for outcome in outcomes if outcome.kind == "cascade"]),
         invalid_calls=_rate([call.error for outcome in outcomes for call in outcome.grade.calls]),
-        false_clears=_rate([outcome.verdict == "clear" for outcome in outcomes if outcome.truth in UNCLEAR]),
+        false_clears=_rate([outcome.falsely_clear for outcome in outcomes if outcome.must_not_clear]),
         misses=[outcome for outcome in outcomes if not outcome.grade.whole],
     )
 

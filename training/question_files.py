@@ -13,6 +13,7 @@ from analysis.request import HAZARD_TOOLS, Check, Request
 from tool_runtime.errors import InputError
 from tool_runtime.results import FirstLook
 from tool_runtime.tools.registry import tools
+from tool_runtime.validation import first_fault
 from training.policy_eval import Call
 from training.sandbox.cases import blank_look
 from training.sandbox.world import World
@@ -46,10 +47,7 @@ def _read(path: Path) -> dict[int, Question]:
                 questions[number] = Question.model_validate_json(line)
                 check_question(questions[number].question)
         except ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(
-                ": ".join([f"{path}, line {number}", *map(str, fault["loc"][:1]), fault["msg"]])
-            ) from error
+            raise InputError(f"{path}, line {number}: {first_fault(error)}") from error
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from error
     if not questions:

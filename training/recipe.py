@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from tool_runtime.errors import InputError
+from tool_runtime.validation import first_fault
 
 SHIPPED = Path(__file__).with_name("recipes")
 Count = Annotated[int, Field(ge=1, le=100_000)]
@@ -123,8 +124,3 @@ def load_recipe(name: str, settings: Mapping[str, Mapping[str, JsonValue]] | Non
         raise InputError(f"recipe {name}: {first_fault(error)}") from error
     except (ValueError, TypeError, RecursionError) as error:
         raise InputError(f"recipe {name}: {error}") from error
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]))

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tool_runtime.cache import replacing
 from tool_runtime.errors import InputError, ModelError
 from training.faults import fault_left
 from training.job import STOPPED, Job
-from training.recipe import Launch, Recipe
+from training.recipe import Launch
 
 
 def run(path: Path) -> int:
@@ -28,27 +27,10 @@ def run(path: Path) -> int:
     except OSError as error:
         raise InputError(f"{job.output}: it cannot be written: {error.strerror}") from error
     with lock:
-        _claim(job, recipe)
+        job.claim_folder()
         if not job.policy_folder.exists():
             _train(job, recipe.launch, path)
     return 0 if job.policy_folder.exists() else STOPPED
-
-
-def _claim(job: Job, recipe: Recipe) -> None:
-    """Checkpoints fit only the job that wrote them. Where its media and its judge are, and how often it saves, may
-    change."""
-    record = job.output / "started-as.json"
-    if not record.exists() and (job.policy_folder.exists() or (job.output / "checkpoints").exists()):
-        raise InputError(
-            f"{job.output}: it holds a policy or checkpoints of no job. Give this job a folder of its own."
-        )
-    terms = job.model_dump_json(include={"start_from", "datasets", "sandbox_weight", "seed"})
-    terms += "\n" + recipe.model_dump_json(exclude={"description": True, "launch": {"checkpoint_minutes"}})
-    terms += "\njudged" * bool(job.judge) + "\nparaphrased" * bool(job.paraphraser)
-    if job.progress_file.exists() and record.exists() and record.read_text(encoding="utf-8") != terms:
-        raise InputError(f"{job.output}: it holds a job with other settings. Give this one a folder of its own.")
-    with replacing(record) as scratch:
-        scratch.write_text(terms, encoding="utf-8")
 
 
 def _train(job: Job, launch: Launch, path: Path) -> None:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from tool_runtime.cache import replacing
 from tool_runtime.errors import InputError
+from tool_runtime.validation import first_fault
 
 FILE = "policy.json"
 SHIPPED = Path(__file__).with_name("shipped")
@@ -31,7 +32,7 @@ class Card(BaseModel):
         try:
             return cls.model_validate_json((folder / FILE).read_bytes())
         except ValidationError as error:
-            raise InputError(f"{folder / FILE}: {error.errors()[0]['msg']}") from error
+            raise InputError(f"{folder / FILE}: {first_fault(error)}") from error
 
     def write(self, folder: Path) -> None:
         with replacing(folder / FILE) as scratch:

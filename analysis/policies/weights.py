@@ -22,20 +22,19 @@ _loading = threading.Lock()
 
 
 def load_writer(folder: Folder) -> Writer:
-    device = runtime.device()
     with _loading:
         try:
-            model, chat = load_model(folder, device.removeprefix("torch-")), load_chat(folder)
+            model, chat = load_model(folder, runtime.torch_device()), load_chat(folder)
             if len(chat.tokenizer) > model.get_input_embeddings().num_embeddings:
                 raise ValueError("its tokenizer has more tokens than its weights")
-            return Writer(chat, _network(model, chat, device), model.config.get_text_config().max_position_embeddings)
+            return Writer(chat, _network(model, chat), model.config.get_text_config().max_position_embeddings)
         except Exception as error:  # the errors of the hub, transformers, PEFT and safetensors share no base
             cause = " ".join(str(error).split())[:300] or type(error).__name__
             raise PolicyError(f"the policy in {folder.path} cannot be loaded: {cause}") from error
 
 
-def _network(model: Any, chat: Chat, device: str) -> Network:
-    if device == "cpu":
+def _network(model: Any, chat: Chat) -> Network:
+    if runtime.device() == "cpu":
         from analysis.policies.on_openvino import OpenVinoLlama, is_plain_llama
 
         if is_plain_llama(model.config):

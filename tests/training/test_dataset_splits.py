@@ -89,7 +89,8 @@ def test_the_card_counts_and_the_hash_follows_the_content(tmp_path: Path) -> Non
     entries = [Entry(item.model_dump_json()) for item in items]
     sha256, card = freeze(entries, tmp_path / "1")
     assert (card.kinds, card.origins) == ({"cascade": 1, "single": 1, "none": 1}, {"run": 2, "written": 1})
-    assert (card.tools["detect_violence"], card.edit_share, card.without_second_person, card.cases) == (1, 0.5, 1, 3)
+    assert (card.tools["detect_violence"], card.without_second_person, card.cases) == (1, 1, 3)
+    assert card.edited / card.drafted == 0.5
     assert freeze(entries, tmp_path / "2")[0] == sha256 != freeze(entries[1:], tmp_path / "3")[0]
 
 

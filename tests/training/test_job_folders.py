@@ -53,10 +53,20 @@ def test_without_a_job_file_it_says_how_it_is_used():
 
 @pytest.mark.parametrize("name", ["checkpoints", "policy"])
 def test_a_folder_with_somebody_elses_weights_is_refused(tmp_path, name):
-    (tmp_path / name).mkdir()
     Job.start(tmp_path, {})
+    (tmp_path / name).mkdir()
     with pytest.raises(InputError, match="a folder of its own"):
         run(tmp_path / "job.json")
+
+
+def test_new_options_are_held_to_the_same_terms_as_an_edited_job_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.run._train", lambda job, *_: job.progress_file.touch())
+    Job.start(tmp_path, {"judge": "http://127.0.0.1:1/v1"})
+    run(path := tmp_path / "job.json")
+    Job.start(tmp_path, {"judge": "http://127.0.0.1:2/v1"})
+    with pytest.raises(InputError, match="other settings"):
+        Job.start(tmp_path, {"judge": "http://127.0.0.1:3/v1", "seed": 1})
+    assert Job.read(path).judge == "http://127.0.0.1:2/v1"
 
 
 def test_a_job_cannot_lose_its_judge_half_way(tmp_path, monkeypatch):

@@ -89,6 +89,11 @@ def fit(weights: Weights) -> float:
     return log_probs(weights, [demonstration(task, chat) for task in TASKS[:8]]).mean().item()
 
 
+def test_an_adapter_without_a_card_is_trained_from_as_it_is_served(llama, tmp_path):
+    Weights.untrained(llama).with_lora(llama).save_pretrained(tmp_path)
+    assert Weights.of_policy(tmp_path) == Weights(llama.base, None, tmp_path, brief=False, pictures=False)
+
+
 def with_pictures(task, folder: Path):
     """Each observation shows a real picture."""
     library = library_of([footage.people_picture(folder / "still.jpg")])

@@ -10,9 +10,10 @@ from tool_runtime.anomaly.perceive import perceive
 from tool_runtime.anomaly.plan import places_in, plan_for, rules_asked_for, unplanned
 from tool_runtime.anomaly.reflect import Reflection
 from tool_runtime.anomaly.rules import load_rules
-from tool_runtime.anomaly.served import ServedJudge, Server
+from tool_runtime.anomaly.served import ServedJudge
 from tool_runtime.footage import Footage
 from tool_runtime.tools.base import Evidence
+from tool_runtime.vision.server import Server
 
 VIEWS = 10
 VIEWS_AN_HOUR = 30

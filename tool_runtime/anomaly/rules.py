@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapte
 from tool_runtime.cache import replacing
 from tool_runtime.errors import InputError
 from tool_runtime.home import home
+from tool_runtime.validation import first_fault
 
 SHIPPED = Path(__file__).with_name("rules.json")
 MAX_PHRASE_CHARS = 200
@@ -57,9 +58,7 @@ def load_rules() -> list[Rule]:
     except FileNotFoundError:
         return shipped_rules()
     except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"])) or "the file"
-        raise InputError(f"{path.name} is not a list of rules ({where}: {fault['msg']}). Mend or delete it.") from error
+        raise InputError(f"{path.name} is not a list of rules ({first_fault(error)}). Mend or delete it.") from error
 
 
 def save_rules(rules: Sequence[Rule]) -> None:

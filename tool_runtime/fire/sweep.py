@@ -40,7 +40,7 @@ def sweep(footage: Footage) -> tuple[list[Look], int]:
     columns = (samples.times_s, signs.scores()[samples.rows], signs.flaming[samples.rows])
     looks = {row[0]: Look(*row) for row in zip(*(column.tolist() for column in columns), strict=True)}
     found_s = [look.at_s for look in looks.values() if look.score >= FOUND_SCORE]
-    waiting = _suspects(samples, signs, is_picture=footage.probe.kind == "picture")
+    waiting = _suspects(samples, signs)
     misses_left = ZOOMS + int(ZOOMS_AN_HOUR * (footage.span[1] - footage.span[0]) / 3600)
     while misses_left > 0 and (waiting := _far_from(found_s, waiting)):
         batch, waiting = waiting[:ZOOM_BATCH], waiting[ZOOM_BATCH:]
@@ -51,11 +51,11 @@ def sweep(footage: Footage) -> tuple[list[Look], int]:
     return [looks[at_s] for at_s in sorted(looks)], len(_far_from(found_s, waiting))
 
 
-def _suspects(samples: Samples, signs: Signs, is_picture: bool) -> list[tuple[float, Region]]:
+def _suspects(samples: Samples, signs: Signs) -> list[tuple[float, Region]]:
     """Changed parts of the picture, first those that most raise the frame's margin above its usual level."""
     margins = signs.margins[samples.rows]
-    glows, changes = samples.glow_xyxy_norm[:, 2] > 0, samples.changed_xyxy_norm[:, 2] > 0
-    suspicion = margins - np.median(margins) + GLOW_BONUS * (glows & (changes | is_picture))  # lamps hold still
+    glows = samples.glow_xyxy_norm[:, 2] > 0
+    suspicion = margins - np.median(margins) + GLOW_BONUS * glows
     boxes = np.where(glows[:, None], samples.glow_xyxy_norm, samples.changed_xyxy_norm)
     chosen = np.flatnonzero((suspicion >= LEAST_SUSPICION) & boxes.any(axis=1))
     suspects = (

@@ -23,7 +23,10 @@ class Samples:
     changed_xyxy_norm: NDArray[np.float32]
     """A box round that change; all zero where there was none."""
     glow_xyxy_norm: NDArray[np.float32]
-    """A box round the part of that change which is bright and flame-coloured; all zero where there was none."""
+    """A box round the part of that change which is bright and flame-coloured; all zero where there was none.
+
+    So a lamp has no box, except in a picture, where nothing tells it from a flame.
+    """
     rows: NDArray[np.intp]
     """For each sample, its row in `embeddings` and `embedded_s`."""
     embeddings: NDArray[np.float32]

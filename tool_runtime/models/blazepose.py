@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tool_runtime.models.base import Picture, resized
 from tool_runtime.models.lazy import Lazy
-from tool_runtime.models.pose import Pose, PoseEstimator
+from tool_runtime.models.pose import COCO_SIGMAS, Pose, PoseEstimator
 from tool_runtime.models.sources import Pin
 
 Floats = NDArray[np.float32]
@@ -18,7 +18,6 @@ Floats = NDArray[np.float32]
 INPUT_PX = 256
 COCO_POINTS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
 OTHER_SIDE = [0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15]
-COCO_SIGMAS = np.array([26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89]) / 1000
 HIPS_POINT, CROWN_POINT = 33, 34
 """Two extra landmarks: the centre of the square that the network would have liked, and a point on its upper side."""
 MARGIN = 1.25

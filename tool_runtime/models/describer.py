@@ -71,7 +71,7 @@ class Describer(Model):
         import torch
         from transformers import AutoModelForImageTextToText
 
-        device = runtime.device().removeprefix("torch-")
+        device = runtime.torch_device()
         dtype = torch.float32 if device == "cpu" else torch.float16
         try:
             network: Any = AutoModelForImageTextToText.from_pretrained(self.pin.path, dtype=dtype)

@@ -69,5 +69,5 @@ class GroundingDino(Grounder):
         return (
             transformers.GroundingDinoImageProcessor.from_pretrained(folder, local_files_only=True),
             transformers.BertTokenizer.from_pretrained(folder, local_files_only=True),
-            model.to(runtime.device().removeprefix("torch-")).eval(),
+            model.to(runtime.torch_device()).eval(),
         )

@@ -10,6 +10,8 @@ from tool_runtime.models.base import Model, Picture, Resident
 from tool_runtime.models.sources import Pin
 
 SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES = [5, 6], [7, 8], [9, 10], [11, 12], [13, 14]
+COCO_SIGMAS = np.array([26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89]) / 1000
+"""How far each point strays between COCO's labellers, as a share of the person's size."""
 
 
 @dataclass(frozen=True)

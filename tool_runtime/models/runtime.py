@@ -46,6 +46,11 @@ def device() -> str:
     raise ModelError(f"VTO_DEVICE is {chosen!r}. Set it to auto, cpu, cuda, cuda:N or torch-cpu.")
 
 
+def torch_device() -> str:
+    """`device`, as torch names it."""
+    return device().removeprefix("torch-")
+
+
 @cache
 def _has_cuda() -> bool:
     if not any(Path(node).exists() for node in ("/dev/nvidiactl", "/dev/dxg")):  # the second is WSL's
@@ -62,7 +67,7 @@ def load(pin: Pin, graph: Graph) -> Network:
         return OpenVinoNetwork(pin, graph)
     from tool_runtime.models.on_torch import TorchNetwork
 
-    return TorchNetwork(pin, graph, device().removeprefix("torch-"))
+    return TorchNetwork(pin, graph, torch_device())
 
 
 def in_batches(

@@ -2,9 +2,8 @@
 
 import json
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from tool_runtime.anomaly.served import Server
 from tool_runtime.errors import MediaError
 from tool_runtime.footage import Footage
 from tool_runtime.media.upright import Rgb
@@ -12,6 +11,7 @@ from tool_runtime.models.describer import describer
 from tool_runtime.navigation.overview import key_moments
 from tool_runtime.results import Finding, PictureRef
 from tool_runtime.tools.base import Evidence
+from tool_runtime.vision.server import Server, read_reply
 
 SERVED_FRAMES = 4
 FRAME_SIDE_PX = 1024
@@ -63,10 +63,7 @@ def description(footage: Footage, question: str | None) -> Evidence:
 
 def _served(server: Server, pictures: list[Rgb], question: str) -> str:
     text = server.ask(SERVED_PROMPT + question, pictures, _Reply.model_json_schema())
-    try:
-        return _Reply.model_validate_json(text[text.find("{") : text.rfind("}") + 1]).answer
-    except ValidationError:  # a server may ignore the schema and answer in prose
-        return text
+    return reply.answer if (reply := read_reply(text, _Reply)) else text
 
 
 def _one_line(words: str) -> str:

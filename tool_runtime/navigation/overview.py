@@ -18,7 +18,7 @@ SHEET_MOMENTS = 9
 MOST_LISTED = 4
 SURE_CONFIDENCE = 0.8
 SAME_VIEW_COSINE = 0.95
-"""The index measures no activity across the joins of its parts, so there the embeddings must tell."""
+"""A change that is too slow to show between two samples adds up in the embeddings."""
 INTEREST_WEIGHT = 3.0
 """The most interesting frame counts as this much further from those already chosen than it is."""
 

@@ -1,16 +1,15 @@
 """People and vehicles followed over time, with Ultralytics' ByteTrack."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from types import SimpleNamespace
 
 import numpy as np
 
-from tool_runtime.footage import Footage
 from tool_runtime.models.detections import Detections, iou
 from tool_runtime.results import Box, Finding
-from tool_runtime.vision.detections import PERSON, VEHICLES, detections, whole_pixels
+from tool_runtime.vision.detections import VEHICLES, whole_pixels
 
 START_SCORE = 0.6
 """A box this sure starts a track."""
@@ -72,13 +71,11 @@ class Track:
         )
 
 
-def tracks(footage: Footage, times_s: Iterable[float], labels: Sequence[str] = (PERSON, *VEHICLES)) -> list[Track]:
-    """The subjects seen at these moments, in order of arrival. Evenly spaced moments, two a second or more, do best."""
-    return link({at_s: found.labelled(*labels) for at_s, found in detections(footage, times_s).items()})
-
-
 def link(frames: Mapping[float, Detections]) -> list[Track]:
-    """Vehicles are followed together, as a van is a car in one frame and a truck in the next. Others go by label."""
+    """The subjects in order of arrival. Evenly spaced moments, two a second or more, do best.
+
+    Vehicles are followed together, as a van is a car in one frame and a truck in the next. Others go by label.
+    """
     labels = {label for found in frames.values() for label in found.above(START_SCORE).labels}
     kinds = {VEHICLES if label in VEHICLES else (label,) for label in labels}
     linked = [

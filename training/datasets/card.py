@@ -31,10 +31,6 @@ class Card(BaseModel):
     wording_in_training: Counter[str] = Counter()
     left_out: int = 0
 
-    @property
-    def edit_share(self) -> float | None:
-        return self.edited / self.drafted if self.drafted else None
-
     def add(self, other: "Card") -> None:
         for name, counted in other:
             if isinstance(counted, Counter):

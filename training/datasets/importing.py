@@ -10,9 +10,9 @@ from pydantic_core import from_json, to_json
 
 from analysis.limits import MAX_STEPS, check_question
 from tool_runtime.errors import InputError
+from tool_runtime.validation import first_fault
 from training.datasets.lines import FORMAT, SPLITS, Split
 from training.datasets.replay import fault_of
-from training.recipe import first_fault
 from training.trajectories import Trajectory
 
 MAX_LINE_BYTES = 16 * 2**20

@@ -12,7 +12,7 @@ from tool_runtime.results import Finding, ToolResult, Unexamined
 from tool_runtime.spans import Span, merge, overlap
 from tool_runtime.tools.registry import tools
 from tool_runtime.tools.summary import summary_of
-from training.recipe import first_fault
+from tool_runtime.validation import first_fault
 
 UNRECORDED = "no result was recorded"
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import correlation, fmean
 
 from pydantic import BaseModel
 
 from analysis.episode import Episode
-from analysis.request import Request
-from tool_runtime.tools.registry import tools
+from training.datasets.lines import episode_of
 from training.judge.base import Judge, JudgeScores, share_of
 from training.paired import Z
 from training.trajectories import Trajectory
@@ -55,9 +55,8 @@ def agreement(judge: Judge, trajectories: Iterable[Trajectory]) -> Agreement:
 
 def _draft(trajectory: Trajectory) -> Episode:
     """Reviewers mark the steps as they were before any correction."""
-    steps = trajectory.steps if trajectory.draft is None else trajectory.draft
-    looks = {source.look.media: source.look for source in trajectory.sources}
-    return Episode(trajectory.question, Request(), looks, tools(), tuple(trajectory.earlier), tuple(steps))
+    episode = episode_of(trajectory)
+    return episode if trajectory.draft is None else replace(episode, steps=tuple(trajectory.draft))
 
 
 def _term(reviewers: Sequence[float], judge: Sequence[float]) -> Term:

@@ -56,7 +56,7 @@ class YesNo:
         import torch
         from transformers import AutoTokenizer, T5ForConditionalGeneration
 
-        device = runtime.device().removeprefix("torch-")
+        device = runtime.torch_device()
         dtype = torch.float32
         if device == "cpu":
             from tool_runtime.models.on_openvino import precision

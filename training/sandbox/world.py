@@ -11,7 +11,8 @@ from tool_runtime.errors import InputError
 from tool_runtime.results import Finding, ToolResult
 from tool_runtime.spans import overlap, subtract
 from tool_runtime.tools.base import Arguments, Evidence, Tool
-from tool_runtime.tools.runner import chained_results, joined_result, parse_call
+from tool_runtime.tools.calls import chained_results, parse_call, span_in
+from tool_runtime.tools.joining import joined_result
 from training.sandbox.sights import View, sight
 
 
@@ -29,10 +30,7 @@ class World:
 
     def __call__(self, call: Decision, earlier: Sequence[ToolResult]) -> ToolResult:
         try:
-            tool, arguments = parse_call(call.tool, call.input)
-            for name in arguments.media_names + arguments.query_names:
-                if name not in self.looks:
-                    raise InputError(f"There is no file named {name!r}. The files are: {', '.join(self.looks)}.")
+            tool, arguments = parse_call(call.tool, call.input, self.looks)
             chained_results(arguments, earlier)
             if tool.name in self.failures:
                 raise InputError(self.failures[tool.name])
@@ -41,11 +39,8 @@ class World:
             return ToolResult(tool=call.tool, status="failed", summary=str(error))
 
     def _on_file(self, tool: Tool[Any], arguments: Arguments, name: str) -> ToolResult:
-        look, span = self.looks[name], (0.0, 0.0)
-        if length_s := look.probe.duration_s:
-            span = (arguments.start_s or 0.0, length_s if arguments.end_s is None else min(arguments.end_s, length_s))
-            if span[0] > span[1]:
-                raise InputError(f"{name} lasts {length_s:g} s, so there is nothing at {span[0]:g} s.")
+        look = self.looks[name]
+        span = span_in(name, look.probe.duration_s, arguments) if look.probe.duration_s else (0.0, 0.0)
         if tool.hazard:
             evidence = Evidence(
                 0.0, _within(span, [e for e in self.events if (e.media, e.hazard) == (name, tool.hazard)])

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from tool_runtime.models.pose import COCO_SIGMAS
 from training.tool_eval.figures import Figure, figure, mean, share_right
 from training.tool_eval.sets import Row, call
-
-COCO_SIGMAS = np.array([26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89]) / 1000
 
 
 def scene(rows: Sequence[Row]) -> Iterator[Figure]:

@@ -14,9 +14,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
-from analysis.policies.card import Card
 from analysis.policies.chat import Chat
-from analysis.policies.folder import ADAPTER_WEIGHTS
+from analysis.policies.folder import ADAPTER_WEIGHTS, Folder
 from tool_runtime.errors import InputError
 from training.recipe import Model
 
@@ -41,22 +40,15 @@ class Weights:
 
     @classmethod
     def untrained(cls, model: Model) -> Self:
-        """A hub name is pinned to the revision that it has now."""
-        if Path(model.base, "config.json").is_file():
-            return cls(str(Path(model.base).resolve()), None, None, model.brief, model.pictures)
-        try:
-            revision = Path(hf_hub_download(model.base, "config.json", revision=model.revision)).parent.name
-        except (OSError, ValueError) as error:
-            raise _unloadable(model.base, error) from error
-        return cls(model.base, revision, None, model.brief, model.pictures)
+        return cls(*_pinned(model.base, model.revision), None, model.brief, model.pictures)
 
     @classmethod
-    def of_policy(cls, folder: Path) -> Self:
-        card = Card.read(folder)
-        if not (folder / (ADAPTER_WEIGHTS if card.base else "config.json")).is_file():
-            raise InputError(f"{folder}: this is not a policy's folder")
-        adapter = folder if card.base else None
-        return cls(card.base or str(folder.resolve()), card.revision, adapter, card.brief, card.pictures)
+    def of_policy(cls, path: Path) -> Self:
+        """It takes whatever serving takes."""
+        folder = Folder.read(path)
+        if folder.base is None:
+            return cls(str(folder.path), None, None, folder.brief, folder.pictures)
+        return cls(*_pinned(folder.base.name, folder.base.revision), folder.path, folder.brief, folder.pictures)
 
     def chat(self) -> Chat:
         try:
@@ -85,6 +77,16 @@ class Weights:
             target_modules=LAYERS,
         )
         return get_peft_model(model, lora)
+
+
+def _pinned(base: str, revision: str | None) -> tuple[str, str | None]:
+    """A folder by its full path, or a hub name with the revision that it has now."""
+    if Path(base, "config.json").is_file():
+        return str(Path(base).resolve()), None
+    try:
+        return base, Path(hf_hub_download(base, "config.json", revision=revision)).parent.name
+    except (OSError, ValueError) as error:
+        raise _unloadable(base, error) from error
 
 
 def _unloadable(model: str | Path, error: Exception) -> InputError:
