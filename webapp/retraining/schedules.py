@@ -3,11 +3,12 @@
 import calendar
 from datetime import UTC, datetime, time, timedelta
 from itertools import count
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
 
+from analysis.clocks.clock import zone_names
 from tool_runtime.errors import InputError
 from webapp.accounts.models import User
 from webapp.datasets.models import Item
@@ -24,7 +25,7 @@ def create(plan: Plan, user: User, every: str | None, at: time, zone: str, after
         raise InputError("give either a day or a number of approvals")
     if every and every not in EVERY:
         raise InputError(f"`every` must be one of {', '.join(EVERY)}")
-    if zone not in available_timezones():
+    if zone not in zone_names():
         raise InputError("the time zone is unknown: give one such as Europe/Paris")
     if at.tzinfo:
         raise InputError("give the time of day without an offset, and name its zone")

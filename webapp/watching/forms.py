@@ -1,11 +1,11 @@
 """The admin's form. It only gathers a `SourceIn`: the checks are in `sources`."""
 
 from typing import Any
-from zoneinfo import available_timezones
 
 import pydantic
 from django import forms
 
+from analysis.clocks.clock import zone_names
 from tool_runtime.live.orders import DAYS
 from webapp.accounts.models import CASE_ROLES, User
 from webapp.watching.models import Source
@@ -63,7 +63,7 @@ class SourceForm(forms.Form):
     zone = forms.ChoiceField(
         label="Time zone",
         required=False,
-        choices=lambda: [(zone, zone) for zone in ("", *sorted(available_timezones()))],
+        choices=lambda: [(zone, zone) for zone in ("", *zone_names())],
     )
     webhook = _secret("Webhook", "Optional. Each alert is posted there, signed with a secret that you are shown once.")
     remove_webhook = forms.BooleanField(label="Remove the webhook", required=False)

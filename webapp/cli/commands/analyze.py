@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from pydantic import BaseModel, Field
 
-from tool_runtime.errors import InputError, ModelError
+from tool_runtime.errors import InputError
 
 if TYPE_CHECKING:
     from analysis.policies.base import Policy
@@ -42,20 +42,16 @@ def analyze(
     as_json: Annotated[bool, typer.Option("--json", help="Print the run as JSON.")] = False,
 ) -> None:
     """Investigate a question about some footage."""
-    from analysis.policies.base import PolicyError
     from analysis.policies.load import load_policy
 
-    try:
-        if batch and not files and ask is None:
-            _analyze_batch(batch, load_policy(policy))
-        elif files and ask is not None and not batch:
-            run = _run(ask, files, load_policy(policy))
-            text = run.model_dump_json(exclude_none=True) if as_json else f"{run.verdict.upper()}: {run.answer}"
-            typer.echo(text.encode())  # UTF-8, whatever the locale
-        else:
-            raise InputError('give either FILE... --ask "QUESTION", or --batch FILE.jsonl')
-    except PolicyError as error:
-        raise ModelError(str(error)) from error
+    if batch and not files and ask is None:
+        _analyze_batch(batch, load_policy(policy))
+    elif files and ask is not None and not batch:
+        run = _run(ask, files, load_policy(policy))
+        text = run.model_dump_json(exclude_none=True) if as_json else f"{run.verdict.upper()}: {run.answer}"
+        typer.echo(text.encode())  # UTF-8, whatever the locale
+    else:
+        raise InputError('give either FILE... --ask "QUESTION", or --batch FILE.jsonl')
 
 
 def _analyze_batch(path: Path, policy: "Policy") -> None:
