@@ -1,6 +1,7 @@
 // Draw a camera's zones and masks on its picture. The form's hidden field holds them.
 
 import { $ } from "./dom.js";
+import { shape } from "./svg.js";
 
 const LEAST_SIDE = 0.01;
 const [field, canvas, svg] = [$("#id_areas"), $("#canvas"), $("#canvas svg")];
@@ -8,11 +9,8 @@ const areas = { zones: [], masks: [], ...JSON.parse(field.value || "null") };
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const store = () => (field.value = JSON.stringify(areas));
 
-function shape(kind, { box_xyxy_norm: [x1, y1, x2, y2] }) {
-  const polygon = document.createElementNS("http://www.w3.org/2000/svg", "polygon");
-  polygon.setAttribute("class", kind.slice(0, -1));
-  polygon.setAttribute("points", `${x1},${y1} ${x2},${y1} ${x2},${y2} ${x1},${y2}`);
-  return polygon;
+function outline(kind, { box_xyxy_norm: [x1, y1, x2, y2] }) {
+  return shape("polygon", { class: kind.slice(0, -1), points: `${x1},${y1} ${x2},${y1} ${x2},${y2} ${x1},${y2}` });
 }
 
 function row(kind, area) {
@@ -28,7 +26,7 @@ function row(kind, area) {
 
 function draw() {
   const each = (build) => ["zones", "masks"].flatMap((kind) => areas[kind].map((area) => build(kind, area)));
-  svg.replaceChildren(...each(shape));
+  svg.replaceChildren(...each(outline));
   $("#areas").replaceChildren(...each(row));
   store();
 }

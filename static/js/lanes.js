@@ -1,18 +1,12 @@
 // One lane of real time for each camera, with a ruler above. Times are seconds since 1970.
 
 import { $ } from "./dom.js";
+import { shape } from "./svg.js";
 import { endOf } from "./wall.js";
 
 const TICKS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400, 604800, 2592000, 31536000];
 const LEAST_TICK_PX = 110;
 const LEAST_VIEW_S = 5;
-
-function shape(name, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [attribute, value] of Object.entries(attributes)) element.setAttribute(attribute, value);
-  element.append(...children);
-  return element;
-}
 
 export class Lanes {
   #root = $("#lanes");

@@ -1,15 +1,9 @@
 // Boxes and skeletons over the player.
 
 import { $ } from "./dom.js";
+import { shape } from "./svg.js";
 
 const overlay = $("#overlay");
-
-function shape(name, attributes, ...children) {
-  const element = document.createElementNS(overlay.namespaceURI, name);
-  for (const [attribute, value] of Object.entries(attributes)) element.setAttribute(attribute, value);
-  element.append(...children);
-  return element;
-}
 
 const drawn = ({ boxes, skeleton }) => [
   ...boxes.map(([x, y, width, height]) => shape("rect", { x, y, width, height })),

@@ -2,6 +2,7 @@
 
 import { $ } from "./dom.js";
 import { player } from "./player.js";
+import { pixelAt, stretch, within } from "./svg.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const CELLS = 50;
@@ -14,29 +15,18 @@ let drawnOn = null;
 
 const frame = () => `${player.file?.file} ${player.time}`;
 
-const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most));
-
-function pixelAt({ clientX, clientY }) {
-  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(sketch.getScreenCTM().inverse());
-  return [within(x, player.file.width), within(y, player.file.height)];
-}
+const pointer = (event) => pixelAt(event, sketch, player.file);
 
 function holdFrame() {
   player.step(0);
   sketch.setAttribute("viewBox", `0 0 ${player.file.width} ${player.file.height}`);
 }
 
-function stretch([xa, ya], [xb, yb]) {
-  const [x, y, width, height] = [Math.min(xa, xb), Math.min(ya, yb), Math.abs(xa - xb), Math.abs(ya - yb)];
-  for (const [name, value] of Object.entries({ x, y, width, height })) outline.setAttribute(name, value);
-  return width && height ? [x, y, x + width, y + height] : null;
-}
-
 function showKeyed() {
   const [x, y, width, height] = keyed;
   const corner = (across, down) => [Math.round((across * player.file.width) / CELLS), Math.round((down * player.file.height) / CELLS)];
   holdFrame();
-  return stretch(corner(x, y), corner(x + width, y + height));
+  return stretch(outline, corner(x, y), corner(x + width, y + height));
 }
 
 function nudge([across, down], resizing) {
@@ -83,11 +73,11 @@ sketch.addEventListener("pointerdown", (event) => {
   if (!player.file) return;
   holdFrame();
   sketch.setPointerCapture(event.pointerId);
-  start = pixelAt(event);
+  start = pointer(event);
 });
-sketch.addEventListener("pointermove", (event) => start && stretch(start, pixelAt(event)));
+sketch.addEventListener("pointermove", (event) => start && stretch(outline, start, pointer(event)));
 sketch.addEventListener("pointerup", (event) => {
-  const box = start && stretch(start, pixelAt(event));
+  const box = start && stretch(outline, start, pointer(event));
   start = null;
   finish(box);
 });

@@ -2,6 +2,7 @@
 
 import { showOn } from "./api_forms.js";
 import { $, clock, onClick } from "./dom.js";
+import { pixelAt, stretch } from "./svg.js";
 
 const [video, still, canvas, outline, form] = ["#viewer video", "#viewer img", "#viewer svg", "#viewer rect", "#boxed"].map($);
 let shown = null;
@@ -26,18 +27,7 @@ function show(option, seconds) {
   $("#unplayable").hidden = true;
 }
 
-function pixelAt({ clientX, clientY }) {
-  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(canvas.getScreenCTM().inverse());
-  const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most));
-  return [within(x, shown.width), within(y, shown.height)];
-}
-
-function stretchTo(event) {
-  const [[xa, ya], [xb, yb]] = [corner, pixelAt(event)];
-  const [x, y, width, height] = [Math.min(xa, xb), Math.min(ya, yb), Math.abs(xa - xb), Math.abs(ya - yb)];
-  for (const [name, value] of Object.entries({ x, y, width, height })) outline.setAttribute(name, value);
-  return width && height ? [x, y, x + width, y + height] : null;
-}
+const stretchTo = (event) => stretch(outline, corner, pixelAt(event, canvas, shown));
 
 function setDrawing(drawing) {
   canvas.classList.toggle("drawing", drawing);
@@ -47,7 +37,7 @@ function setDrawing(drawing) {
 
 canvas.addEventListener("pointerdown", (event) => {
   canvas.setPointerCapture(event.pointerId);
-  corner = pixelAt(event);
+  corner = pixelAt(event, canvas, shown);
 });
 canvas.addEventListener("pointermove", (event) => corner && stretchTo(event));
 canvas.addEventListener("pointerup", (event) => {
@@ -83,7 +73,7 @@ onClick("[data-show]", ({ dataset }) => {
   show($(`#source [data-original][data-file="${dataset.show}"]`), Number(dataset.at));
   if (!dataset.box) return;
   const [x, y, x2, y2] = JSON.parse(dataset.box);
-  for (const [name, value] of Object.entries({ x, y, width: x2 - x, height: y2 - y })) outline.setAttribute(name, value);
+  stretch(outline, [x, y], [x2, y2]);
   form.elements.box.value = "";
 });
 document.addEventListener("change", ({ target }) => {
