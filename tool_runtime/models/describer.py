@@ -74,7 +74,9 @@ class Describer(Model):
         device = runtime.torch_device()
         dtype = torch.float32 if device == "cpu" else torch.float16
         try:
-            network: Any = AutoModelForImageTextToText.from_pretrained(self.pin.path, dtype=dtype)
+            network: Any = AutoModelForImageTextToText.from_pretrained(
+                self.pin.path, dtype=dtype, use_safetensors=True, trust_remote_code=False
+            )
             return network.to(device).eval()
         except Exception as error:
             raise ModelError(

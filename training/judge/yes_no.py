@@ -64,6 +64,6 @@ class YesNo:
             dtype = torch.bfloat16 if precision() == "bf16" else dtype
         try:
             model: Any = T5ForConditionalGeneration.from_pretrained(self._pin.path, dtype=dtype, use_safetensors=True)
-            return AutoTokenizer.from_pretrained(self._pin.path), model.to(device)
+            return AutoTokenizer.from_pretrained(self._pin.path, trust_remote_code=False), model.to(device)
         except Exception as error:  # the errors of transformers and safetensors share no base
             raise ModelError(f"The judge {self._pin.name} cannot be loaded ({error}). Check its files.") from error

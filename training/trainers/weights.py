@@ -59,7 +59,9 @@ class Weights:
     def load(self, dtype: torch.dtype) -> Any:
         loader: Any = AutoModelForImageTextToText if self.pictures else AutoModelForCausalLM
         try:
-            model = loader.from_pretrained(self.base, revision=self.revision, dtype=dtype, use_safetensors=True)
+            model = loader.from_pretrained(
+                self.base, revision=self.revision, dtype=dtype, use_safetensors=True, trust_remote_code=False
+            )
             return PeftModel.from_pretrained(model, self.adapter, is_trainable=True) if self.adapter else model
         except (OSError, ValueError, SafetensorError) as error:
             raise _unloadable(self.adapter or self.base, error) from error
