@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tool_runtime.errors import InputError, ModelError, is_disk_full
+from tool_runtime.errors import InputError, ModelError, Unavailable, is_disk_full
 from webapp.cli import commands
 
 
@@ -18,7 +18,7 @@ def main() -> None:
         app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
     try:
         app(prog_name="vto")
-    except (InputError, ModelError) as error:
+    except (InputError, ModelError, Unavailable) as error:
         print(f"vto: {' '.join(str(error).splitlines())}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:

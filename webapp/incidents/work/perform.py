@@ -19,6 +19,7 @@ from webapp.incidents.models import Job
 from webapp.incidents.work import by_hand, ingest, investigation, playback
 from webapp.operations import events
 from webapp.outages import outage_behind
+from webapp.storage import choices
 
 MOST_DEATHS = 4
 MOST_HANGS = 2
@@ -65,7 +66,8 @@ def _perform(job: Job) -> None:
     else:
         with jobs.heartbeat(job):
             try:
-                _handler(job).do(job)
+                with choices.for_a_job():
+                    _handler(job).do(job)
             except jobs.LeaseLost:
                 logger.info("%s was cancelled or taken over", job)
                 logs.note(outcome="interrupted")
