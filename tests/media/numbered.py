@@ -106,18 +106,23 @@ def joined(folder):
 
 
 def dahua(folder):
+    (folder / "dahua.dav").write_bytes(as_dahua(saved_as(folder, "for_dahua.h264", f"{X264} -bf 0"), RATE))
+    return folder / "dahua.dav"
+
+
+def as_dahua(h264: Path, rate: int) -> bytes:
     """ffmpeg reads this recorder format but cannot write it."""
     chunks = []
-    with av.open(saved_as(folder, "for_dahua.h264", f"{X264} -bf 0")) as source:
+    with av.open(h264) as source:
+        width, height = source.streams.video[0].width, source.streams.video[0].height
         for number, packet in enumerate(packet for packet in source.demux() if packet.size):
-            extension = bytes([0x80, 0, WIDTH // 8, HEIGHT // 8, 0x81, 0, 0x08, RATE])
+            extension = bytes([0x80, 0, width // 8, height // 8, 0x81, 0, 0x08, rate])
             length = 24 + len(extension) + packet.size + 8
-            date = (25 << 26) | (6 << 22) | (1 << 17) | (12 << 12) | (number // RATE)
-            kind, milliseconds = 0xFD if packet.is_keyframe else 0xFC, (63_000 + number * 1000 // RATE) % 65536
+            date = (25 << 26) | (6 << 22) | (1 << 17) | (12 << 12) | (number // rate)
+            kind, milliseconds = 0xFD if packet.is_keyframe else 0xFC, (63_000 + number * 1000 // rate) % 65536
             head = struct.pack("<4sB3xIIIHBx", b"DHAV", kind, number, length, date, milliseconds, len(extension))
             chunks.append(head + extension + bytes(packet) + struct.pack("<4sI", b"dhav", length))
-    (folder / "dahua.dav").write_bytes(b"".join(chunks))
-    return folder / "dahua.dav"
+    return b"".join(chunks)
 
 
 def hlg_signal(nits):
