@@ -12,7 +12,7 @@ from PIL import Image
 from analysis.agent import investigate
 from analysis.policies.load import load_policy
 from analysis.records import Run
-from benchmarks.damaged.originals import FRAMES, HEIGHT, RATE, WIDTH, number_on
+from benchmarks.damaged.originals import FRAMES, HEIGHT, RATE, WIDTH
 from tool_runtime.errors import MediaError
 from tool_runtime.index.look import first_look
 from tool_runtime.index.probe import probe_of
@@ -81,24 +81,28 @@ def _asked(media: Media, look: FirstLook) -> Outcome | None:
 
 def _compared(media: Media, look: FirstLook, original: Media) -> Outcome:
     """Each run of the original's frames that no longer comes out must meet a stretch that is not examined."""
-    before, after = [rgb for _, rgb in _frames(original)], _frames(media)
-    kept = {n: at_s for at_s, rgb in after if (n := number_on(rgb)) < len(before) and _alike(rgb, before[n])}
-    if len(before) == 1:
-        lost = not look.unseen and not any(_alike(rgb, before[0]) for _, rgb in after)
-        return Outcome("altered" if lost else "in part" if look.unseen else "whole")
-    edges = [(-1, 0.0), *sorted(kept.items()), (FRAMES, math.inf)]
-    for (last, last_s), (following, following_s) in pairwise(edges):
-        hole = (min(last_s, following_s), max(last_s, following_s))
-        if following - last - 1 < LEAST_LOSS_S * RATE or any(overlap(hole, (u.start_s, u.end_s)) for u in look.unseen):
+    before, after = _frames(original), _frames(media)
+    left = [(at_s, rgb.tobytes()) for at_s, rgb in after]
+    kept = [(-1, -math.inf)]
+    for number, (_, rgb) in enumerate(before):
+        if same := next((frame for frame in left if frame[1] == rgb.tobytes()), None):
+            left.remove(same)
+            kept.append((number, same[0]))
+    outcome = Outcome("in part" if look.unseen else "whole")
+    for (last, last_s), (following, following_s) in pairwise([*kept, (len(before), math.inf)]):
+        hole, gone = (min(last_s, following_s), max(last_s, following_s)), following - last - 1
+        if not gone or any(overlap(hole, (u.start_s, u.end_s)) for u in look.unseen):
             continue
         detail = f"frames {last + 1} to {following - 1}"
-        if following - last - 1 - sum(hole[0] <= at_s <= hole[1] and at_s not in kept.values() for at_s, _ in after) < RATE:
-            return Outcome("altered", detail)
-        at_an_end = last < 0 or following == FRAMES
-        if at_an_end and not is_picture(media) and track_of(original).header.claimed_end_s is None:
-            return Outcome("shorter", detail)
-        return Outcome("silent loss", detail)
-    return Outcome("in part" if look.unseen else "whole")
+        instead = [rgb for at_s, rgb in after if hole[0] < at_s < hole[1]]
+        if gone - len(instead) >= LEAST_LOSS_S * RATE:
+            states_length = track_of(original).header.claimed_end_s is not None
+            if states_length or (last >= 0 and following < len(before)):
+                return Outcome("silent loss", detail)
+            outcome = Outcome("shorter", detail)
+        elif sum(not _alike(rgb, before[0][1]) for rgb in instead) >= min(len(before), LEAST_LOSS_S * RATE):
+            outcome = Outcome("altered", detail)
+    return outcome
 
 
 def _frames(media: Media) -> list[tuple[float, Rgb]]:

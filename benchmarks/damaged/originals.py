@@ -10,7 +10,7 @@ from PIL import Image
 from tests.media.numbered import HDR, RECIPES, X264, as_dahua, ffmpeg
 from tool_runtime.media.upright import Rgb
 
-WIDTH, HEIGHT, RATE, FRAMES, BITS, STRIP_PX = 128, 96, 5, 40, 8, 6
+WIDTH, HEIGHT, RATE, FRAMES = 128, 96, 5, 40
 VIDEOS = {
     **{name: options for name, options in RECIPES.items() if not name.startswith("half_width")},
     "indexed.mp4": "-c copy -movflags faststart",
@@ -41,17 +41,11 @@ NAMES = [*VIDEOS, *PICTURES]
 
 
 def picture(number: int) -> Rgb:
-    """A still, grainy scene under a strip that spells the number. The index embeds one frame of it, which is quick."""
+    """A still scene, with grain that tells frames apart. The index embeds only one of them, which saves time."""
     scene = Image.fromarray(np.random.default_rng(0).integers(30, 226, (6, 8, 3), np.uint8)).resize((WIDTH, HEIGHT))
-    grain = np.random.default_rng(number).integers(-6, 7, (HEIGHT, WIDTH, 1))
+    grain = np.random.default_rng(number).integers(-3, 4, (HEIGHT // 8, WIDTH // 8, 1)).repeat(8, 0).repeat(8, 1)
     rgb: Rgb = (np.asarray(scene) + grain).clip(0, 255).astype(np.uint8)
-    rgb[:STRIP_PX] = np.repeat((number >> np.arange(BITS) & 1) * 255, WIDTH // BITS)[:, None]
     return rgb
-
-
-def number_on(rgb: Rgb) -> int:
-    bars = rgb[STRIP_PX // 2, WIDTH // BITS // 2 :: WIDTH // BITS, 1] > 127
-    return int((bars << np.arange(BITS)).sum())
 
 
 def original(folder: Path, name: str) -> Path:

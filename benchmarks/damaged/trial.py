@@ -37,7 +37,7 @@ def trial(folder: Path, seed: int, numbers: Sequence[int], names: Sequence[str] 
     left = list(reversed(numbers))
     while left:
         ours, theirs = multiprocessing.Pipe()
-        child = multiprocessing.get_context("spawn").Process(target=_serve, args=[theirs])
+        child = multiprocessing.get_context("spawn").Process(target=_serve, args=[theirs], daemon=True)
         child.start()
         theirs.close()
         try:

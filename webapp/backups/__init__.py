@@ -1,0 +1,1 @@
+"""`vto backup` and `vto restore`."""
