@@ -16,6 +16,7 @@ from benchmarks.damaged.originals import FRAMES, HEIGHT, RATE, WIDTH
 from tool_runtime.errors import MediaError
 from tool_runtime.index.look import first_look
 from tool_runtime.index.probe import probe_of
+from tool_runtime.media.clock import GAP_S
 from tool_runtime.media.created import created_at
 from tool_runtime.media.frames import frames_at, jpeg_at
 from tool_runtime.media.proxy import make_proxy
@@ -28,8 +29,10 @@ from tool_runtime.spans import overlap
 
 QUESTION = "Is there any fire or smoke?"
 GOOD = ("whole", "in part", "refused")
-UNKNOWABLE = ("shorter", "altered")
-"""Nothing in the file tells that it was once longer, or that its pixels were once others."""
+LIMITS = ("shorter", "altered", "brief gap")
+"""Nothing in the file tells that it was longer or had other pixels, or the hole is too brief to count as a gap."""
+RAW = ("h264", "hevc", "m4v", "h263", "mpegvideo", "mjpeg", "jpeg_pipe")
+OPEN_ENDED = ("mpegts", "mpeg", "dhav", "ogg")
 SPOILT_SHARE = 0.25
 LEAST_LOSS_S = 1.0
 
@@ -41,7 +44,7 @@ class Outcome:
 
     @property
     def is_fault(self) -> bool:
-        return self.kind not in (*GOOD, *UNKNOWABLE)
+        return self.kind not in (*GOOD, *LIMITS)
 
 
 def examine(path: Path, original: Path, ask: bool) -> Outcome:
@@ -96,13 +99,25 @@ def _compared(media: Media, look: FirstLook, original: Media) -> Outcome:
         detail = f"frames {last + 1} to {following - 1}"
         instead = [rgb for at_s, rgb in after if hole[0] < at_s < hole[1]]
         if gone - len(instead) >= LEAST_LOSS_S * RATE:
-            states_length = track_of(original).header.claimed_end_s is not None
-            if states_length or (last >= 0 and following < len(before)):
+            if not _could_tell(media, original, at_an_end=last < 0 or following == len(before)):
+                outcome = Outcome("shorter", detail)
+            elif (gone - len(instead) + 1) / RATE <= GAP_S:
+                outcome = Outcome("brief gap", detail)
+            else:
                 return Outcome("silent loss", detail)
-            outcome = Outcome("shorter", detail)
         elif sum(not _alike(rgb, before[0][1]) for rgb in instead) >= min(len(before), LEAST_LOSS_S * RATE):
             outcome = Outcome("altered", detail)
     return outcome
+
+
+def _could_tell(media: Media, original: Media, at_an_end: bool) -> bool:
+    """A stream that states no length may begin and end anywhere. A raw one has no stamps to show a hole either."""
+    if is_picture(media):
+        return original.name != "motion_jpeg_stream.jpg"
+    track, was = track_of(media), track_of(original).header
+    if track.header.format in RAW:
+        return False
+    return not at_an_end or (was.format == track.header.format and was.format not in OPEN_ENDED)
 
 
 def _frames(media: Media) -> list[tuple[float, Rgb]]:

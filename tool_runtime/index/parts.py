@@ -19,7 +19,7 @@ from tool_runtime.tools.hints import hints_in
 
 __all__ = ["Part", "count_parts", "index_part", "load_part"]
 
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 FLOOR_S = 30.0
 """Even a picture that seems still is embedded this often, since smoke creeps."""
 BATCH = 32

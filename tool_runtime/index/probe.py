@@ -12,7 +12,7 @@ from tool_runtime.media.source import Media
 from tool_runtime.media.stills import is_picture
 from tool_runtime.media.track import Track, track_of
 from tool_runtime.results import Probe, Unexamined
-from tool_runtime.spans import merge
+from tool_runtime.spans import Span, merge
 
 CUT_SHORT_S = 0.5
 MOST_WARNINGS = 20
@@ -55,7 +55,7 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
     header, end_s = track.header, track.duration_s
     for gap in track.gaps:
         yield Unexamined(media=name, start_s=gap[0], end_s=gap[1], why="nothing was recorded")
-    for damage in merge(span for part in parts for span in part.damaged):
+    for damage in merge([*(span for part in parts for span in part.damaged), *_skipped(track)]):
         yield Unexamined(media=name, start_s=damage[0], end_s=damage[1], why="the recording is damaged")
 
     claimed_s = round((header.claimed_end_s or 0) - max(0, track.zero_s), 3)
@@ -64,6 +64,9 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
     if cut or claimed_s > end_s + slack_s:
         why = "the picture is missing, as the file is cut short"
         yield Unexamined(media=name, start_s=end_s, end_s=max(claimed_s, round(end_s + track.step_s, 3)), why=why)
+        if header.format == "avi" and header.skips_after:  # it has no stamps, so all after a lost frame comes early
+            why = "frames are lost, so the times may be wrong"
+            yield Unexamined(media=name, start_s=max(0, track.times_s[header.skips_after[0]]), end_s=end_s, why=why)
 
     lead_in = np.flatnonzero(~track.packets["hidden"][: track.keys[0]])
     if len(lead_in) * track.step_s > clock.GAP_S:
@@ -72,6 +75,15 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
     if header.other_tracks:
         why = f"only the largest of {header.other_tracks + 1} video tracks is read; export each camera on its own"
         yield Unexamined(media=name, start_s=0, end_s=end_s, what="the other video tracks", why=why)
+
+
+def _skipped(track: Track) -> Iterator[Span]:
+    """Where both bytes and time are unaccounted for, frames were lost, however few."""
+    reached_s = np.maximum.accumulate(track.times_s)[track.header.skips_after]
+    following_s = track.shown_s[np.minimum(track.places_at(reached_s) + 1, len(track.shown) - 1)]
+    for start_s, end_s in zip((reached_s + track.step_s).tolist(), following_s.tolist(), strict=True):
+        if end_s - start_s > track.step_s / 2 and start_s > 0:
+            yield round(start_s, 3), round(end_s, 3)
 
 
 def _guesses(track: Track) -> Iterator[str]:

@@ -65,7 +65,7 @@ class _Scanner(Generic[V]):
         viewer, seen = self._new_viewer(), 0
         with PacketReader(self._media, self._track, hardware_decoder()) as reader:
             for decoded in decode_chosen(reader, self._track, self._places):
-                if decoded.frame.is_corrupt:
+                if decoded.is_damaged:
                     return None
                 viewer.see(decoded.at_s, self._painter.rgb(decoded.frame))
                 seen += 1
@@ -76,7 +76,7 @@ class _Scanner(Generic[V]):
         frames, intact_s = 0, []
         for decoded in self._every_frame():
             frames += 1
-            if not decoded.frame.is_corrupt:
+            if not decoded.is_damaged:
                 intact_s.append(decoded.at_s)
             if due_s and decoded.at_s >= due_s[-1]:  # the next frame stands in for one that was lost
                 viewer.see(decoded.at_s, self._painter.rgb(decoded.frame))

@@ -9,6 +9,7 @@ import numpy as np
 from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.format import Flags
+from av.stream import Stream
 from av.video.stream import VideoStream
 
 from tool_runtime import pulse
@@ -24,16 +25,16 @@ MAX_ERRORS_IN_A_ROW = 100
 SEEK_BEYOND_PACKETS = 30
 
 
-def packets_of(container: InputContainer, stream: VideoStream) -> Iterator["Packet | None"]:
+def packets_of(container: InputContainer, *streams: Stream) -> Iterator["Packet | None"]:
     """Every packet from here on, with None wherever the container could not be read."""
     errors = 0
     while errors < MAX_ERRORS_IN_A_ROW:
         try:
-            for packet in container.demux(stream):
+            for packet in container.demux(*streams):
                 if packet.size:
                     errors = 0
                     pulse.beat()
-                    yield packet
+                    yield cast("Packet", packet)
         except av.FFmpegError:
             errors += 1
             yield None

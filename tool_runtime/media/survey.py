@@ -29,6 +29,9 @@ PACKET = np.dtype(
 )
 USUAL_RATE = 25
 KEYS_TRIED = 3
+TIGHTLY_PACKED = ("matroska,webm", "avi", "flv", "dhav")
+"""Their packets lie end to end, and their demuxers step over what they cannot read without a word."""
+MOST_BETWEEN_BYTES = 256
 
 
 class Header(BaseModel):
@@ -49,6 +52,8 @@ class Header(BaseModel):
     last_frame_s: float
     claimed_end_s: float | None
     ends_unreadable: bool
+    skips_after: list[int]
+    """The packets after which come bytes that belong to no track."""
     keys_stand_alone: bool
     """False for streams that refresh the picture bit by bit, where decoding cannot start in the middle."""
     open_groups: bool
@@ -90,7 +95,8 @@ def survey(media: Media) -> tuple[Header, NDArray[Any]]:
             rate_is_guess=unstamped and not rate,
             last_frame_s=walk.last_duration * tick_s,
             claimed_end_s=claimed_end_s,
-            ends_unreadable=walk.trouble,
+            ends_unreadable=walk.trouble or (container.format.name == "gif" and not _has_gif_trailer(media)),
+            skips_after=walk.skips_after,
             keys_stand_alone=not walk.later_keys_decode or any(walk.later_keys_decode),
             open_groups=walk.open_groups,
             other_tracks=len(video_tracks(container)) - 1,
@@ -108,13 +114,14 @@ class _Walk:
         self.last_duration = 0
         self.trouble = self.open_groups = False
         self.before_holes: list[int] = []
+        self.skips_after: list[int] = []
 
     def rows(self) -> Iterator[tuple[float, float, int, int, bool, bool, bool]]:
         demuxer, codec = self._container.format.name, self._stream.codec_context.name
         prefix_bytes = nal.length_bytes(codec, self._stream.codec_context.extradata or b"")
         number = 0
         with av.logging.Capture() as log:
-            for packet in packets_of(self._container, self._stream):
+            for packet in self._packets():
                 if number > MAX_FRAMES:
                     raise MediaError(self._media.name, f"it has over {MAX_FRAMES:,} frames, which is the limit")
                 self.trouble |= packet is None or any(source == demuxer for _, source, _ in log)
@@ -142,6 +149,20 @@ class _Walk:
                 )
                 number += 1
             self.trouble |= any(source == demuxer for _, source, _ in log)
+
+    def _packets(self) -> Iterator["Packet | None"]:
+        if self._container.format.name not in TIGHTLY_PACKED:
+            yield from packets_of(self._container, self._stream)
+            return
+        last, end, place = -1, 0, None
+        for packet in packets_of(self._container, *self._container.streams):
+            if packet is not None and packet.pos is not None:
+                if last >= 0 and packet.pos - end > MOST_BETWEEN_BYTES and last not in self.skips_after[-1:]:
+                    self.skips_after.append(last)
+                end, place = (end if packet.pos == place else packet.pos) + packet.size, packet.pos  # blocks of several
+            if packet is None or packet.stream_index == self._stream.index:
+                last += packet is not None
+                yield packet
 
     def _try_key(self, packet: "Packet") -> None:
         if any(self.later_keys_decode) or packet.is_discard:
@@ -179,6 +200,13 @@ def _first_decodable(media: Media) -> VideoFrame:
         if frames := _decode_alone(stream.codec_context, None):
             return frames[0]
     raise MediaError(media.name, "none of its frames can be decoded; it is damaged or encrypted")
+
+
+def _has_gif_trailer(media: Media) -> bool:
+    """A GIF states no length, but it does mark its end."""
+    with media.path.open("rb") as file:
+        file.seek(max(0, media.path.stat().st_size - 4096))
+        return file.read().rstrip(b"\0\r\n").endswith(b"\0;")
 
 
 def _is_pipe(container: InputContainer) -> bool:

@@ -15,7 +15,7 @@ from tool_runtime.media.source import Media
 from tool_runtime.media.survey import Header, survey
 from tool_runtime.spans import Span
 
-SURVEY_VERSION = 3
+SURVEY_VERSION = 4
 LEAST_STEP_S = 0.002
 
 

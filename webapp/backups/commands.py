@@ -48,8 +48,9 @@ def verify(path: Path, say: Say) -> None:
 
 def restore(path: Path, skip_damaged: bool, say: Say) -> None:
     home = writable_home()
-    with opened(path) as (shelf, manifest), claim(home):
+    with opened(path) as (shelf, manifest), claim(home, to_restore=True):
         manifest.refuse_if_newer()
+        restoring.refuse_another_key(manifest)
         restoring.refuse_unless_empty(home, manifest)
         with database.started(home) as url:
             restoring.refuse_unless_ready(home, url, manifest)
@@ -81,7 +82,8 @@ def _site_database(home: Path) -> Iterator[str]:
     refuse_half_restored(home)
     running = published(home).get("DATABASE_URL") if Ledger(home).running() else None
     url = running or os.environ.get("DATABASE_URL")
-    if not (home / "secret_key").exists() or not (url or (home / "postgres" / "data").exists()):
+    has_key = os.environ.get("VTO_SECRET_KEY") or (home / "secret_key").exists()
+    if not has_key or not (url or (home / "postgres" / "data").exists()):
         raise InputError(f"There is no site in {home}. Set VTO_HOME, and DATABASE_URL if it has an outside Postgres.")
     with ExitStack() as stack:
         if not url:

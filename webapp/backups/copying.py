@@ -6,8 +6,8 @@ from contextlib import suppress
 from webapp.backups.manifest import Item
 from webapp.backups.needs import Fixed, Folder
 from webapp.backups.shelf import Shelf
-from webapp.storage import arriving
 from webapp.storage.base import Stored
+from webapp.storage.originals import Lost
 from webapp.storage.store import store
 
 MOST_ROUNDS = 20
@@ -26,10 +26,10 @@ class Copier:
         """What the site has of it, which may be nothing or something else."""
         if need.sha256 and self._shelf.holds(need.sha256, need.size_bytes):
             return Item(key=need.key, sha256=need.sha256, size_bytes=need.size_bytes)
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, Lost):
             if need.sha256:
-                return self._shelf.add(need.key, store().read(need.key))
-            item = self._unless_known(need.key, f"to {need.size_bytes}", arriving.read(need.key, need.size_bytes))
+                return self._shelf.add(need.key, need.blocks)
+            item = self._unless_known(need.key, f"to {need.size_bytes}", need.blocks)
             return item.model_copy(update={"arriving": True})
         return None
 

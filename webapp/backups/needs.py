@@ -1,9 +1,9 @@
 """The files that the records stand for. What no record names, such as a deleted case's remains, is not backed up.
 
-Only old columns are read, so that a site can still be backed up between an upgrade and its first start.
+Few columns are read, so that a site can usually still be backed up between an upgrade and its first start.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from django.db.models import F, Q
@@ -13,6 +13,8 @@ from webapp.evidence.models import Export
 from webapp.incidents.models import File
 from webapp.retraining.models import Training
 from webapp.storage.keys import DURABLE, key_of
+from webapp.storage.originals import acknowledged
+from webapp.storage.store import store
 from webapp.watching.models import Excerpt
 
 BY_RECORD = ("originals", "exports", "datasets", "training", "live/held")
@@ -26,6 +28,8 @@ class Fixed:
     key: str
     size_bytes: int
     sha256: str
+    blocks: Iterable[bytes]
+    """Read only if they are wanted."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,11 @@ class Folder:
 
 def fixed() -> Iterator[Fixed]:
     kept = Q(state=File.State.UPLOADING) | Q(received_bytes=F("size_bytes"))
-    for file in File.objects.filter(kept, received_bytes__gt=0).only("case_id", "received_bytes", "sha256").iterator():
-        yield Fixed(key_of(file.path), file.received_bytes, file.sha256)
+    for file in File.objects.filter(kept, received_bytes__gt=0).only("case_id", "name", "received_bytes", "sha256").iterator():
+        yield Fixed(key_of(file.path), file.received_bytes, file.sha256, acknowledged(file))
     exports = Export.objects.filter(state=Export.State.DONE).exclude(kind=Export.Kind.PREVIEW)
     for export in exports.only("case_id", "kind", "size_bytes", "sha256").iterator():
-        yield Fixed(key_of(export.path), export.size_bytes, export.sha256)
+        yield Fixed(key_of(export.path), export.size_bytes, export.sha256, store().read(key_of(export.path)))
 
 
 def held() -> list[Folder]:

@@ -14,7 +14,6 @@ from webapp.backups.manifest import DATABASE, Item, Manifest
 from webapp.backups.shelf import Shelf
 from webapp.launcher.files import write_private
 from webapp.launcher.site_home import unfinished_restore
-from webapp.storage import arriving
 from webapp.storage.keys import DURABLE, SECRETS, path_of
 from webapp.storage.store import here, is_shared, store
 
@@ -55,6 +54,14 @@ def refuse_unless_empty(home: Path, manifest: Manifest) -> None:
             raise InputError(f"The bucket is not empty: it holds {key}. Set VTO_S3_URL to an empty one.")
 
 
+def refuse_another_key(manifest: Manifest) -> None:
+    """It would shut out every session, and leave the cameras' addresses unreadable."""
+    given = os.environ.get("VTO_SECRET_KEY")
+    kept = {item.sha256 for item in manifest.items() if item.key == "secret_key"}
+    if given and hashlib.sha256(given.encode()).hexdigest() not in kept:
+        raise InputError("VTO_SECRET_KEY is not the key of the site in this backup. Unset it: the backup has the key.")
+
+
 def refuse_unless_ready(home: Path, url: str, manifest: Manifest) -> None:
     if not (unfinished_restore(home).exists() or database.is_empty(url)):
         raise InputError("The database is not empty. Set DATABASE_URL to an empty one, or use a new VTO_HOME.")
@@ -77,10 +84,8 @@ def _put(item: Item, source: Path) -> None:
     if item.key in SECRETS:
         write_private(path_of(item.key), source.read_text())
         return
-    with source.open("rb") as content:
-        if item.arriving:
-            arriving.put_back(item.key, content)
-        elif path_of(item.key) == lock_file() or not store().find(item.key):
+    if path_of(item.key) == lock_file() or not store().find(item.key):
+        with source.open("rb") as content:
             store().write(item.key, content)
     if item.key.startswith("originals/") and not (item.arriving or is_shared()):
         path_of(item.key).chmod(0o400)

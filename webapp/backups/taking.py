@@ -12,6 +12,7 @@ from importlib.metadata import version
 
 import psycopg
 from django.apps import apps
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
@@ -24,9 +25,8 @@ from webapp.backups.manifest import DATABASE, Head, Item, Manifest, Writer
 from webapp.backups.shelf import Shelf
 from webapp.custody import log
 from webapp.custody.models import Entry
+from webapp.evidence.bundle.keys import site_key_path
 from webapp.launcher.errors import LaunchError
-from webapp.storage.keys import SECRETS
-from webapp.storage.store import here
 
 MOST_SNAPSHOTS = 20
 
@@ -91,8 +91,9 @@ def _at_one_moment(shelf: Shelf, copier: Copier, url: str) -> Taken:
             if new := set(faults) - met:
                 met, cause = met | new, min(new)
                 continue
-            for key in filter(here().find, SECRETS):
-                writer.add(shelf.add(key, here().read(key)))
+            writer.add(shelf.add("secret_key", [settings.SECRET_KEY.encode()]))
+            if (signing_key := site_key_path()).exists():
+                writer.add(shelf.add(signing_key.name, [signing_key.read_bytes()]))
             writer.add(shelf.add(DATABASE, database.dump(url, snapshot)))
             writer.end(len(faults))
             return Taken(shelf.publish(draft, f"{head.taken_at:%Y-%m-%dT%H%M%S.%fZ}"), faults)
