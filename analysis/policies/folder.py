@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -15,6 +16,7 @@ from tool_runtime.models.sources import fetch
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 BASE = Role("", (), (*WEIGHTS, "tokenizer.json", "tokenizer_config.json", "*.j[is]*"), ())
 """The last pattern takes whatever .json and .jinja files a model keeps its template and its processor in."""
+MOST_HASHED_BYTES = 512 * 2**20
 Config = TypeVar("Config", bound=BaseModel)
 
 
@@ -52,7 +54,7 @@ class Folder:
                 card.pictures = _parsed(path / "config.json", _Model).vision_config is not None
             if not any(path.glob(ADAPTER_WEIGHTS if base else "model*.safetensors")):
                 raise InputError(f"{path} has no safetensors weights. Other formats can run code, and are never loaded")
-            files = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(path.iterdir())]
+            files = [(file.name, _version_of(file)) for file in sorted(path.iterdir())]
         except OSError as error:
             raise InputError(f"{error.filename}: it cannot be read: {error.strerror}") from error
         return cls(path, hashlib.sha256(repr(files).encode()).hexdigest(), card.name, card.brief, card.pictures, base)
@@ -62,6 +64,20 @@ class Folder:
         if self.base is None:
             return self.path
         return Path(self.base.name) if Path(self.base.name).is_absolute() else fetch(self.base, BASE).path
+
+
+def _version_of(file: Path) -> object:
+    """By content, which outlasts a restore or a copy to another machine, unless reading it would hold up a page."""
+    stat = file.stat()
+    if file.is_file() and stat.st_size <= MOST_HASHED_BYTES:
+        return _hash_of(file, stat.st_ino, stat.st_size, stat.st_ctime_ns)
+    return (stat.st_size, stat.st_mtime_ns) if file.is_file() else None
+
+
+@lru_cache(maxsize=1024)
+def _hash_of(file: Path, *_version: int) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _base_of(path: Path, card: Card) -> Choice:

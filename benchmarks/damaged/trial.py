@@ -61,7 +61,7 @@ def _serve(parent: Connection) -> None:
 
 def _awaited(pipe: Connection, child: psutil.Process) -> Outcome:
     began, began_cpu_s = time.monotonic(), sum(child.cpu_times()[:4])
-    while not pipe.poll(0.05):
+    while not pipe.poll(0.5):
         with suppress(psutil.NoSuchProcess):
             family = [child, *child.children(recursive=True)]
             cpu_s = sum(sum(member.cpu_times()[:4]) for member in family) - began_cpu_s

@@ -16,6 +16,8 @@ from tool_runtime.media.track import track_of
 from tool_runtime.media.upright import Painter, Rgb, fitted_wh
 from tool_runtime.results import Box
 
+LONGEST_JPEG_SIDE_PX = 65_500
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -58,7 +60,7 @@ def frames_at(media: Media, times_s: Iterable[float], max_side_px: int | None = 
             yield Frame(decoded.at_s, painter.rgb(decoded.frame), track.size_wh)
 
 
-def jpeg_at(media: Media, at_s: float, max_side_px: int | None = None) -> bytes:
+def jpeg_at(media: Media, at_s: float, max_side_px: int = LONGEST_JPEG_SIDE_PX) -> bytes:
     for frame in frames_at(media, [at_s], max_side_px):
         encoded = io.BytesIO()
         Image.fromarray(frame.rgb).save(encoded, "JPEG", quality=88)

@@ -33,9 +33,20 @@ def _addresses(path: Path) -> Path:
     return path / "run" / "env"
 
 
+def unfinished_restore(path: Path) -> Path:
+    return path / "restoring.json"
+
+
+def refuse_half_restored(path: Path) -> None:
+    if unfinished_restore(path).exists():
+        raise LaunchError(f"A restore into {path} has not finished. Let it end, or run `vto restore` again.")
+
+
 @contextmanager
-def claim(path: Path) -> Iterator[None]:
+def claim(path: Path, *, to_restore: bool = False) -> Iterator[None]:
     """Hold the home. The system lets go of the lock however we end, so it is never stale."""
+    if not to_restore:
+        refuse_half_restored(path)
     lock = _lock(path)
     try:
         lock.acquire(LOCK_WAIT_S)
