@@ -33,7 +33,9 @@ def damaged(folder: Path, seed: int, number: int, names: Sequence[str] = NAMES) 
     return path, source
 
 
-def trial(folder: Path, seed: int, numbers: Sequence[int], names: Sequence[str] = NAMES) -> Iterator[tuple[Path, Outcome]]:
+def trial(
+    folder: Path, seed: int, numbers: Sequence[int], names: Sequence[str] = NAMES
+) -> Iterator[tuple[Path, Outcome]]:
     left = list(reversed(numbers))
     while left:
         ours, theirs = multiprocessing.Pipe()

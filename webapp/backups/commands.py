@@ -35,7 +35,9 @@ def back_up(folder: Path, keep: int | None, say: Say) -> None:
         taken = taking.back_up(shelf, url, keep)
     say(f"Backed up {_told(taken.manifest)} {_size(shelf.added_bytes)} of it is new.")
     if taken.faults:
-        raise LaunchError(_listed("The site has lost files. All else is backed up, and no backup was removed.", taken.faults))
+        raise LaunchError(
+            _listed("The site has lost files. All else is backed up, and no backup was removed.", taken.faults)
+        )
 
 
 def verify(path: Path, say: Say) -> None:
@@ -56,7 +58,9 @@ def restore(path: Path, skip_damaged: bool, say: Say) -> None:
             restoring.refuse_unless_ready(home, url, manifest)
             lost = [item.key for item in restoring.damaged(shelf, manifest)]
             if lost and (not skip_damaged or {DATABASE, *SECRETS} & set(lost)):
-                mend = "Name an older one's manifest. With its database and keys intact, --skip-damaged restores the rest."
+                mend = (
+                    "Name an older one's manifest. With its database and keys intact, --skip-damaged restores the rest."
+                )
                 raise InputError(_listed(f"{manifest.path} is damaged, so nothing was restored. {mend}", lost))
             restoring.put_back(shelf, manifest, home, url, set(lost))
             with _django(url):

@@ -71,7 +71,9 @@ def _output(path: Path, url: str, *options: str) -> Iterator[bytes]:
     env = os.environ | ({"PGPASSWORD": parts.pop("password")} if "password" in parts else {})
     argv = [str(path), "--no-password", f"--dbname={make_conninfo(**parts)}", *options]
     with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors) as process:
+        with subprocess.Popen(
+            argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
+        ) as process:
             assert process.stdout
             try:
                 while block := process.stdout.read(BLOCK_BYTES):

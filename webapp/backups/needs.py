@@ -42,7 +42,9 @@ class Folder:
 
 def fixed() -> Iterator[Fixed]:
     kept = Q(state=File.State.UPLOADING) | Q(received_bytes=F("size_bytes"))
-    for file in File.objects.filter(kept, received_bytes__gt=0).only("case_id", "name", "received_bytes", "sha256").iterator():
+    for file in (
+        File.objects.filter(kept, received_bytes__gt=0).only("case_id", "name", "received_bytes", "sha256").iterator()
+    ):
         yield Fixed(key_of(file.path), file.received_bytes, file.sha256, acknowledged(file))
     exports = Export.objects.filter(state=Export.State.DONE).exclude(kind=Export.Kind.PREVIEW)
     for export in exports.only("case_id", "kind", "size_bytes", "sha256").iterator():
