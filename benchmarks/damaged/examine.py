@@ -3,6 +3,7 @@
 import math
 import traceback
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -84,7 +85,7 @@ def _asked(media: Media, look: FirstLook) -> Outcome | None:
 
 def _compared(media: Media, look: FirstLook, original: Media) -> Outcome:
     """Each run of the original's frames that no longer comes out must meet a stretch that is not examined."""
-    before, after = _frames(original), _frames(media)
+    before, after = _original_frames(original), _frames(media)
     left = [(at_s, rgb.tobytes()) for at_s, rgb in after]
     kept = [(-1, -math.inf)]
     for number, (_, rgb) in enumerate(before):
@@ -124,6 +125,9 @@ def _frames(media: Media) -> list[tuple[float, Rgb]]:
     times_s = [0.0] if is_picture(media) else track_of(media).shown_s[: 10 * FRAMES].tolist()
     frames = frames_at(media, times_s, 4 * WIDTH)
     return [(frame.at_s, np.asarray(Image.fromarray(frame.rgb).resize((WIDTH, HEIGHT)))) for frame in frames]
+
+
+_original_frames = cache(_frames)
 
 
 def _alike(rgb: Rgb, other: Rgb) -> bool:

@@ -1,12 +1,15 @@
 import av
 import pytest
+from PIL import Image
 
-from tests.media.numbered import RATE, X264, ffmpeg, master, number_on, saved_as, variant
+from benchmarks.damaged.trial import trial
+from tests.media.numbered import RATE, X264, ffmpeg, master, number_on, picture, saved_as, variant
 from tool_runtime.index.load import index_of
 from tool_runtime.index.probe import probe_of
 from tool_runtime.media.frames import frames_at
 from tool_runtime.media.proxy import make_proxy
 from tool_runtime.media.source import Media
+from tool_runtime.spans import merge
 
 
 def packet_places(path):
@@ -100,3 +103,44 @@ def test_a_dead_camera_is_not_examined_though_its_clock_ticks(folder, colour, wh
 def test_a_second_camera_in_the_file_is_not_examined(folder):
     media = Media.from_path(saved_as(folder, "two.mkv", "-map 0 -map 0 -c copy"))
     assert [(u.what, u.start_s, u.end_s) for u in index_of(media).unseen] == [("the other video tracks", 0.0, 8.0)]
+
+
+def test_a_second_that_the_demuxer_steps_over_is_not_examined(folder, tmp_path):
+    path = saved_as(folder, "clusters.mkv", f"{X264} -bf 0 -cluster_time_limit 900")
+    content, cluster = bytearray(path.read_bytes()), b"\x1f\x43\xb6\x75"
+    content[content.rindex(cluster, 0, packet_places(path)[75]) + 3] ^= 1  # now an element that it does not know
+    ((start_s, end_s, why),) = unseen(written(tmp_path / "skipped.mkv", content))
+    assert (start_s, end_s, why) == (
+        pytest.approx(3.0, abs=0.1),
+        pytest.approx(4.0, abs=0.1),
+        "the recording is damaged",
+    )
+
+
+def test_frames_lost_from_an_avi_put_all_later_times_in_doubt(folder, tmp_path):
+    path = variant(folder, "motion_jpeg.avi")
+    content, places = bytearray(path.read_bytes()), packet_places(path)
+    content[places[75] - 8 : places[125] - 8] = bytes(places[125] - places[75])
+    stretches = [(start_s, end_s) for start_s, end_s, _ in unseen(written(tmp_path / "holed.avi", content))]
+    assert merge(stretches) == [(pytest.approx(3.0, abs=0.05), 8.0)]
+
+
+@pytest.mark.parametrize("name", ["animation.gif", "no_cues.mkv"])
+def test_a_cut_is_seen_in_a_file_that_states_no_length(folder, tmp_path, name):
+    path = variant(folder, name)
+    assert "cut short" in unseen(written(tmp_path / name, path.read_bytes()[: packet_places(path)[125] + 300]))[-1][2]
+
+
+def test_a_picture_that_lost_its_lower_part_is_not_examined(tmp_path):
+    Image.fromarray(picture(85)).save(whole := tmp_path / "whole.jpg")
+    content = whole.read_bytes()
+    assert unseen(Media.from_path(whole)) == []
+    holed = written(tmp_path / "holed.jpg", content[: len(content) * 2 // 3] + content[-2:])
+    assert unseen(holed) == [(0, 0, "the picture is damaged")]
+
+
+def test_a_sample_of_seeded_damage_is_read_truly_or_refused(tmp_path):
+    names = ["indexed.mp4", "matroska.mkv", "late_clock.ts", "motion_jpeg.avi", "photo.jpg", "photo.png"]
+    outcomes = dict(trial(tmp_path, seed=1, numbers=range(1, 20), names=names))
+    assert {path.name: outcome for path, outcome in outcomes.items() if outcome.is_fault} == {}
+    assert {"in part", "refused"} <= {outcome.kind for outcome in outcomes.values()}

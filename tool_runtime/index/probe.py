@@ -31,7 +31,11 @@ def probe_of(media: Media) -> Probe:
 def describe(media: Media, parts: Sequence[Health]) -> tuple[Probe, list[Unexamined]]:
     (width, height), frames = parts[0].size_wh, sum(part.frames for part in parts)
     if is_picture(media):
-        return Probe(kind="picture", duration_s=0, width=width, height=height, frames=1), []
+        unseen = [
+            Unexamined(media=media.name, start_s=0, end_s=0, why="the picture is damaged") for _ in parts[0].damaged
+        ]
+        warnings = ["Part of the picture is damaged." for _ in unseen]
+        return Probe(kind="picture", duration_s=0, width=width, height=height, frames=1, warnings=warnings), unseen
     if not frames:
         raise MediaError(media.name, "none of its frames can be decoded; it is damaged or encrypted")
     track = track_of(media)
@@ -67,6 +71,9 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
         if header.format == "avi" and header.skips_after:  # it has no stamps, so all after a lost frame comes early
             why = "frames are lost, so the times may be wrong"
             yield Unexamined(media=name, start_s=max(0, track.times_s[header.skips_after[0]]), end_s=end_s, why=why)
+    elif header.format == "mov" and header.claimed_frames > len(track.packets) and end_s > claimed_s + clock.GAP_S:
+        why = "frames are left out, as their times run past the length that the file states"
+        yield Unexamined(media=name, start_s=0, end_s=end_s, why=why)
 
     lead_in = np.flatnonzero(~track.packets["hidden"][: track.keys[0]])
     if len(lead_in) * track.step_s > clock.GAP_S:

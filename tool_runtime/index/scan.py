@@ -14,6 +14,7 @@ from tool_runtime.media.demux import PacketReader
 from tool_runtime.media.frames import frames_at
 from tool_runtime.media.hardware import hardware_decoder
 from tool_runtime.media.source import Media
+from tool_runtime.media.spoilage import is_spoilt
 from tool_runtime.media.stills import is_picture
 from tool_runtime.media.track import Track, track_of
 from tool_runtime.media.upright import Painter, Rgb, fitted_wh
@@ -44,7 +45,7 @@ def scan(media: Media, part: int, new_viewer: Callable[[], V]) -> tuple[V, Healt
     if is_picture(media):
         viewer, (frame,) = new_viewer(), frames_at(media, [0.0], SAMPLE_SIDE_PX)
         viewer.see(frame.at_s, frame.rgb)
-        return viewer, Health(size_wh=frame.full_wh, frames=1)
+        return viewer, Health(size_wh=frame.full_wh, frames=1, damaged=[(0.0, 0.0)] if is_spoilt(media) else [])
     scanner = _Scanner(media, track_of(media), part, new_viewer)
     return scanner.quickly() or scanner.thoroughly()
 

@@ -18,7 +18,7 @@ from tool_runtime.media.track import Track
 MAX_REORDER_FRAMES = 16
 MARK_THEIR_FRAMES = ("h264", "mpeg1video", "mpeg2video", "mpeg4")
 """Other decoders may pass off a broken frame as sound, and own up only in the log."""
-HARMLESS = re.compile(r"APP fields|overread \d|SEI|VUI|[VSP]PS|[Ee]xif|EXIF|TIFF")
+HARMLESS = re.compile(r"APP fields|SEI|VUI|[VSP]PS|[Ee]xif|EXIF|TIFF")
 """Complaints about what lies beside the picture, which sound cameras often earn."""
 
 

@@ -20,6 +20,7 @@ from tool_runtime.media.container import open_video, video_tracks
 from tool_runtime.media.demux import has_flag, has_stream_clock, packets_of
 from tool_runtime.media.limits import MAX_FRAMES, MAX_VIDEO_PIXELS, check_duration, check_pixels
 from tool_runtime.media.source import Media
+from tool_runtime.media.spoilage import has_gif_trailer
 
 if TYPE_CHECKING:
     from tool_runtime.media.demux import Packet
@@ -51,6 +52,7 @@ class Header(BaseModel):
     rate_is_guess: bool
     last_frame_s: float
     claimed_end_s: float | None
+    claimed_frames: int
     ends_unreadable: bool
     skips_after: list[int]
     """The packets after which come bytes that belong to no track."""
@@ -95,7 +97,8 @@ def survey(media: Media) -> tuple[Header, NDArray[Any]]:
             rate_is_guess=unstamped and not rate,
             last_frame_s=walk.last_duration * tick_s,
             claimed_end_s=claimed_end_s,
-            ends_unreadable=walk.trouble or (container.format.name == "gif" and not _has_gif_trailer(media)),
+            claimed_frames=stream.frames,
+            ends_unreadable=walk.trouble or _breaks_off(media, container, walk),
             skips_after=walk.skips_after,
             keys_stand_alone=not walk.later_keys_decode or any(walk.later_keys_decode),
             open_groups=walk.open_groups,
@@ -111,7 +114,7 @@ class _Walk:
         self.first_frame: VideoFrame | None = None
         self.stated_rate: Fraction | None = None
         self.later_keys_decode: list[bool] = []
-        self.last_duration = 0
+        self.last_duration = self.end = 0
         self.trouble = self.open_groups = False
         self.before_holes: list[int] = []
         self.skips_after: list[int] = []
@@ -154,12 +157,13 @@ class _Walk:
         if self._container.format.name not in TIGHTLY_PACKED:
             yield from packets_of(self._container, self._stream)
             return
-        last, end, place = -1, 0, None
+        last, place = -1, None
         for packet in packets_of(self._container, *self._container.streams):
             if packet is not None and packet.pos is not None:
-                if last >= 0 and packet.pos - end > MOST_BETWEEN_BYTES and last not in self.skips_after[-1:]:
+                if last >= 0 and packet.pos - self.end > MOST_BETWEEN_BYTES and last not in self.skips_after[-1:]:
                     self.skips_after.append(last)
-                end, place = (end if packet.pos == place else packet.pos) + packet.size, packet.pos  # blocks of several
+                start, place = self.end if packet.pos == place else packet.pos, packet.pos  # a block may hold several
+                self.end = start + packet.size
             if packet is None or packet.stream_index == self._stream.index:
                 last += packet is not None
                 yield packet
@@ -202,11 +206,11 @@ def _first_decodable(media: Media) -> VideoFrame:
     raise MediaError(media.name, "none of its frames can be decoded; it is damaged or encrypted")
 
 
-def _has_gif_trailer(media: Media) -> bool:
-    """A GIF states no length, but it does mark its end."""
-    with media.path.open("rb") as file:
-        file.seek(max(0, media.path.stat().st_size - 4096))
-        return file.read().rstrip(b"\0\r\n").endswith(b"\0;")
+def _breaks_off(media: Media, container: InputContainer, walk: _Walk) -> bool:
+    """For formats that state no length, and whose demuxers end quietly at a cut."""
+    if container.format.name == "matroska,webm" and not container.duration:
+        return media.path.stat().st_size - walk.end > MOST_BETWEEN_BYTES
+    return container.format.name == "gif" and not has_gif_trailer(media)
 
 
 def _is_pipe(container: InputContainer) -> bool:
