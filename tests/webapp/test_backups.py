@@ -303,7 +303,7 @@ def test_a_manifest_that_is_cut_newer_or_leads_out_of_the_home_is_refused(url, s
         manifest.path.write_bytes(b"".join(cut))
         with pytest.raises(InputError, match="is damaged"):
             restore()
-    assert os.listdir(target["VTO_HOME"]) == ["run"] and not (tmp_path / "out").exists()
+    assert [path.name for path in Path(target["VTO_HOME"]).iterdir()] == ["run"] and not (tmp_path / "out").exists()
 
 
 def test_a_home_or_database_in_use_is_refused(url, shelf, restore, target):
