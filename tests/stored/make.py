@@ -51,7 +51,9 @@ def test_make(transactional_db, redis_url, postgres_url, settings, monkeypatch, 
     folder = Path(version("vto-analyst"))
     assert not folder.exists(), "A stored site is never made again."
     settings.SECRET_KEY = SECRET_KEY
-    site_key_path().write_bytes(SIGNING_KEY.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption()))
+    site_key_path().write_bytes(
+        SIGNING_KEY.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption())
+    )
     joining.join()
     monkeypatch.setattr(footage, "_street", drawn_yard)
     ffmpeg("-i", footage.fire_clip(tmp_path / "large.mp4", 3, 1), "-s", "320x180", "-crf", 30, tmp_path / "shed.mp4")

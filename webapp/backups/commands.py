@@ -16,6 +16,7 @@ from webapp.backups.shelf import Shelf, opened
 from webapp.launcher.errors import LaunchError
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.site_home import claim, published, refuse_half_restored, unfinished_restore, writable_home
+from webapp.secret_key import given_key
 from webapp.storage.keys import SECRETS
 from webapp.storage.store import NOTES, is_shared
 
@@ -86,7 +87,7 @@ def _site_database(home: Path) -> Iterator[str]:
     refuse_half_restored(home)
     running = published(home).get("DATABASE_URL") if Ledger(home).running() else None
     url = running or os.environ.get("DATABASE_URL")
-    has_key = os.environ.get("VTO_SECRET_KEY") or (home / "secret_key").exists()
+    has_key = given_key() or (home / "secret_key").exists()
     if not has_key or not (url or (home / "postgres" / "data").exists()):
         raise InputError(f"There is no site in {home}. Set VTO_HOME, and DATABASE_URL if it has an outside Postgres.")
     with ExitStack() as stack:

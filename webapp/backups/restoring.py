@@ -14,6 +14,7 @@ from webapp.backups.manifest import DATABASE, Item, Manifest
 from webapp.backups.shelf import Shelf
 from webapp.launcher.files import write_private
 from webapp.launcher.site_home import unfinished_restore
+from webapp.secret_key import given_key
 from webapp.storage.keys import DURABLE, SECRETS, path_of
 from webapp.storage.store import here, is_shared, store
 
@@ -56,7 +57,7 @@ def refuse_unless_empty(home: Path, manifest: Manifest) -> None:
 
 def refuse_another_key(manifest: Manifest) -> None:
     """It would shut out every session, and leave the cameras' addresses unreadable."""
-    given = os.environ.get("VTO_SECRET_KEY")
+    given = given_key()
     kept = {item.sha256 for item in manifest.items() if item.key == "secret_key"}
     if given and hashlib.sha256(given.encode()).hexdigest() not in kept:
         raise InputError("VTO_SECRET_KEY is not the key of the site in this backup. Unset it: the backup has the key.")
