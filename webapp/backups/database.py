@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,6 +45,12 @@ def is_empty(url: str) -> bool:
     with psycopg.connect(url) as connection:
         tables = "SELECT FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema')"
         return connection.execute(tables).fetchone() is None
+
+
+def has_entry(url: str, custody_hash: str) -> bool:
+    with psycopg.connect(url) as connection, suppress(psycopg.errors.UndefinedTable):
+        return connection.execute("SELECT FROM custody_entry WHERE hash = %s", [custody_hash]).fetchone() is not None
+    return False
 
 
 def program(name: str, major: int) -> Path:

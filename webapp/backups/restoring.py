@@ -77,7 +77,7 @@ def put_back(shelf: Shelf, manifest: Manifest, home: Path, url: str, without: Co
             dump = shelf.path_of(item.sha256)
         elif item.key not in without:
             _put(item, shelf.path_of(item.sha256))
-    if database.is_empty(url):
+    if not database.has_entry(url, manifest.head.custody_hash):
         database.load(url, dump, manifest.head.postgres)
 
 

@@ -46,7 +46,10 @@ def back_up(shelf: Shelf, url: str, keep: int | None = None) -> Taken:
         _copy_the_bulk(copier)
         taken = _at_one_moment(shelf, copier, url)
         history.record(shelf.folder, taken.manifest)
-        shelf.prune(taken.manifest, None if taken.faults else keep)
+        try:
+            shelf.prune(taken.manifest, None if taken.faults else keep)
+        except InputError as error:
+            raise LaunchError(f"The backup is made, but an older one is in the way of tidying up. {error}") from None
     return taken
 
 

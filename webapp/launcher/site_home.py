@@ -52,7 +52,7 @@ def claim(path: Path, *, to_restore: bool = False) -> Iterator[None]:
         lock.acquire(LOCK_WAIT_S)
     except Timeout:
         address = published(path).get("VTO_URL")
-        state = f"running at {address}" if address else "starting"
+        state = f"running at {address}" if address else "starting, or being backed up or restored"
         raise LaunchError(f"The site in {path} is already {state}. Stop it first, or set another VTO_HOME.") from None
     try:
         _addresses(path).unlink(missing_ok=True)
