@@ -10,7 +10,6 @@ import pytest
 from django.conf import settings
 from django.db import connection
 from django.utils import timezone
-from webapp.storage.originals import acknowledged
 
 from tests.buckets import Seaweed
 from tests.webapp.filled import fill
@@ -28,6 +27,7 @@ from webapp.incidents.models import File
 from webapp.launcher.errors import LaunchError
 from webapp.launcher.site_home import claim
 from webapp.storage.keys import key_of
+from webapp.storage.originals import acknowledged
 from webapp.watching.models import Excerpt
 
 
