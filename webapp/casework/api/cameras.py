@@ -38,7 +38,7 @@ class ClockOut(Schema):
     choices: list[ChoiceOut]
 
 
-class ClipOut(Schema):
+class TimelineClipOut(Schema):
     file_id: UUID
     name: str
     camera: str
@@ -55,7 +55,7 @@ class StepIn(Schema):
     way: Literal["back", "on"] = "on"
 
 
-class StepOut(Schema):
+class FrameOut(Schema):
     at_s: float | None = Field(description="Null where the file has no frame further that way")
 
 
@@ -69,13 +69,13 @@ def set_clock(request: UserRequest, file_id: UUID, body: ClockIn) -> object:
     return clocks.edit(file_for(request.user, file_id), request.user, **body.model_dump())
 
 
-@router.get("/cases/{uuid:case_id}/timeline", response=list[ClipOut])
+@router.get("/cases/{uuid:case_id}/timeline", response=list[TimelineClipOut])
 def get_timeline(request: UserRequest, case_id: UUID) -> list[timeline.Clip]:
     """The videos that have a start time, in order of it."""
     return timeline.clips_of(case_for(request.user, case_id))
 
 
-@router.get("/files/{uuid:file_id}/step", response=StepOut)
+@router.get("/files/{uuid:file_id}/step", response=FrameOut)
 def step(request: UserRequest, file_id: UUID, given: Query[StepIn]) -> dict[str, float | None]:
     """The timestamp of the frame before or after the one at `at`. Recorders seldom keep an even rate."""
     file = file_for(request.user, file_id)

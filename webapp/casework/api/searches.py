@@ -20,7 +20,7 @@ from webapp.incidents.models import File
 router = Router(tags=["Search"])
 
 
-class BoxIn(Schema):
+class LikeIn(Schema):
     file: UUID
     at_s: float
     box: Box
@@ -30,7 +30,7 @@ class BoxIn(Schema):
 class SearchIn(Schema):
     words: str | None = None
     plate: str | None = Field(None, description="Whole or partial; ? stands for one character, * for any")
-    like: BoxIn | None = None
+    like: LikeIn | None = None
     case: UUID | None = Field(None, description="By default, every case that you may open")
     subject: UUID | None = Field(None, description="Pin results to this subject, and not to a new one")
 
