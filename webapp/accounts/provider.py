@@ -8,12 +8,11 @@ from tool_runtime.errors import InputError
 
 ID = "oidc"
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+SETTINGS = ("VTO_OIDC_ISSUER", "VTO_OIDC_CLIENT_ID", "VTO_OIDC_CLIENT_SECRET", "VTO_OIDC_NAME")
 
 
 def providers(environment: Mapping[str, str]) -> dict[str, Any]:
-    issuer, client_id, secret, name = (
-        environment.get(f"VTO_OIDC_{part}", "").strip() for part in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET", "NAME")
-    )
+    issuer, client_id, secret, name = (environment.get(setting, "").strip() for setting in SETTINGS)
     if not (issuer or client_id or secret):
         return {}
     if not (issuer and client_id and secret):
