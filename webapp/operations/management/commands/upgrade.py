@@ -26,7 +26,7 @@ class Command(BaseCommand):
                 if executor.loader.applied_migrations:
                     _refuse_if_in_use()
                 call_command("migrate", interactive=False, stdout=self.stdout)
-        call_command("join")
+            call_command("join")
 
 
 def _refuse_if_newer(loader: MigrationLoader) -> None:
