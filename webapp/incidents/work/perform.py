@@ -12,6 +12,7 @@ from django.db import InterfaceError, OperationalError
 from django.utils.module_loading import import_string
 
 from analysis.policies.base import PolicyError
+from tool_runtime import pulse
 from tool_runtime.errors import InputError, MediaError, ModelError
 from webapp import logs
 from webapp.incidents import jobs
@@ -124,5 +125,6 @@ def _outlasting_postgres(change: Callable[[], None]) -> None:
         except (OperationalError, InterfaceError):
             jobs.release_connection()
             time.sleep(jobs.HEARTBEAT_S)
+            pulse.beat()
         else:
             return
