@@ -1,6 +1,11 @@
 """Errors whose message is written for the user."""
 
 import errno
+import shutil
+
+from tool_runtime.home import home
+
+LEAST_FREE_BYTES = 2**20
 
 
 class InputError(Exception):
@@ -23,8 +28,13 @@ class Unavailable(Exception):
     """A service cannot be reached just now, so the same work may succeed later. The message names the service."""
 
 
-def is_disk_full(error: BaseException | None) -> bool:
-    """Whether that lies behind the error."""
-    while error and not (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
-        error = error.__cause__ or error.__context__
-    return error is not None
+def is_disk_full(error: BaseException) -> bool:
+    """Whether that lies behind the error. Many libraries give no error number, so the disk is asked too."""
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
+            return True
+        if getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL":
+            return True
+        cause = cause.__cause__ or cause.__context__
+    return shutil.disk_usage(home()).free < LEAST_FREE_BYTES

@@ -3,7 +3,6 @@
 import errno
 import logging
 import os
-import shutil
 
 from django.core.exceptions import PermissionDenied
 from django.db import InterfaceError, OperationalError
@@ -11,11 +10,9 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from tool_runtime.errors import MediaError, Unavailable, is_disk_full
-from tool_runtime.home import home
 
 DISK_FULL = "the server's disk is full"
 NO_DATABASE = "the database cannot be used"
-LEAST_FREE_BYTES = 2**20
 RETRY_AFTER_S = 5
 logger = logging.getLogger(__name__)
 
@@ -28,8 +25,8 @@ def outage_behind(error: Exception) -> str | None:
         return str(error)
     if isinstance(error, MediaError):
         return None
-    # Subprocesses and libraries in other languages give no error number, and some not even its words.
-    if os.strerror(errno.ENOSPC) in str(error) or shutil.disk_usage(home()).free < LEAST_FREE_BYTES:
+    # Of a subprocess there are only its last words, and it may have removed what filled the disk.
+    if os.strerror(errno.ENOSPC) in str(error):
         return DISK_FULL
     return NO_DATABASE if isinstance(error, OperationalError | InterfaceError) else None
 
