@@ -22,7 +22,7 @@ MOST_LISTED = 1000
 router = Router(tags=["Datasets"], auth=ADMINS)
 
 
-class VersionIn(Schema):
+class FreezeIn(Schema):
     note: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
 
 
@@ -82,7 +82,7 @@ def retry_withdrawals(request: UserRequest) -> Status[None]:
 
 
 @router.post("/datasets", response={201: VersionOut})
-def freeze(request: UserRequest, body: VersionIn) -> Status[Version]:
+def freeze(request: UserRequest, body: FreezeIn) -> Status[Version]:
     """Poll until `state` is `done` or `failed`."""
     return Status(201, versions.freeze(request.user, body.note))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tool_runtime.home import home
 from webapp.evidence.models import Export
-from webapp.incidents.models import File
+from webapp.incidents.models import Case, File
 from webapp.storage import copies, derived, using
 from webapp.storage.address import most_copied_bytes
 from webapp.storage.keys import key_of
@@ -29,6 +29,8 @@ def tidy() -> None:
 def drop_deleted() -> None:
     """The folders are read before the rows, since a row comes before its files."""
     for pattern, rows, field in (
+        ("originals/*", Case.objects, "pk"),
+        ("exports/*", Case.objects, "pk"),
         ("originals/*/*", File.objects, "pk"),
         ("cache/media/*", File.objects, "sha256"),
         ("exports/*/*", Export.objects, "pk"),

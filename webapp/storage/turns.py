@@ -4,9 +4,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from django.db import connections
+from django.db import connection
 
 from tool_runtime import pulse
+from webapp.operations import locks
 
 POLL_S = 0.2
 
@@ -14,13 +15,11 @@ POLL_S = 0.2
 @contextmanager
 def site_wide(name: str) -> Iterator[None]:
     """On a connection of its own, since a job gives up its usual one whenever it computes."""
-    with closing(connections.create_connection("default")) as own:
-        own.set_autocommit(False)
-        with own.cursor() as cursor:
-            while not cursor.execute("SELECT pg_try_advisory_xact_lock(hashtext(%s))", [name]).fetchone()[0]:
+    with connection.wrap_database_errors:
+        session = locks.connect()
+    with closing(session):
+        with connection.wrap_database_errors:
+            while not locks.take(session, name):
                 pulse.beat()
                 time.sleep(POLL_S)
-        try:
-            yield
-        finally:
-            own.rollback()
+        yield

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from django.core.management.base import BaseCommand
 
-from webapp.incidents.jobs import release_connection
+from webapp.incidents.jobs import LEASE, release_connection
 from webapp.outages import outage_behind
 from webapp.storage import choices, tidying
 from webapp.watching import excerpts, shipping
@@ -19,7 +19,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: object, **options: object) -> None:
         chores: dict[Callable[[], None], float] = {
-            tidying.tidy: 30,
+            tidying.tidy: LEASE.total_seconds(),
             choices.fetch: 10,
             shipping.ship_excerpts: 1,
             shipping.Pictures().ship: 2,
