@@ -265,8 +265,9 @@ def test_a_job_sees_the_rules_and_models_that_another_machine_chose(machines: Ma
 
 
 def test_what_only_the_watchers_machine_has_reaches_the_case_and_the_page(
-    machines: Machines, admin: Person, tmp_path: Path, fire: bytes
+    machines: Machines, admin: Person, tmp_path: Path, fire: bytes, monkeypatch: pytest.MonkeyPatch
 ) -> None:
+    monkeypatch.setattr(alerts, "NO_PICTURES_S", 0)  # or the tests that follow would get none
     folder = tmp_path.resolve() / "recorder"
     source = cameras.add(admin, address=str(folder), question="Is there a fire?")
     copies.save([fire], path := folder / "gate.mp4")

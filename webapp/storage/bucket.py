@@ -115,7 +115,7 @@ def _reaching(key: str) -> Iterator[None]:
     try:
         yield
     except ClientError as error:
-        if (code := error.response["Error"]["Code"]) == "NoSuchKey":
+        if (code := error.response["Error"]["Code"]) in ("NoSuchKey", "InvalidRange"):
             raise FileNotFoundError(2, "it is not in the file store", key) from error
         raise Unavailable(f"the file store answers {code}") from error
     except (BotoCoreError, HTTPError) as error:

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -24,7 +25,9 @@ from webapp.watching.models import Alert, Source
 MERGE_WITHIN = timedelta(seconds=60)
 LONGEST_ALERT = timedelta(minutes=30)
 """Or a lamp that passes for a fire all night would hide a real one."""
+NO_PICTURES_S = 120.0
 logger = logging.getLogger(__name__)
+_pictures_from = 0.0
 
 
 @contextmanager
@@ -131,14 +134,18 @@ def _merge_or_raise(source: Source, seen: Seen) -> tuple[Alert, bool]:
 
 def _illustrate(alert: Alert, seen: Seen) -> None:
     """The alert stands without its picture, so no fault here may undo it."""
+    global _pictures_from
     case = _case_of(alert)
-    if Alert.objects.filter(pk=alert.pk, picture=None).exists():
+    if time.monotonic() >= _pictures_from and Alert.objects.filter(pk=alert.pk, picture=None).exists():
         try:
             with tempfile.NamedTemporaryFile() as scratch:
                 Path(scratch.name).write_bytes(seen.jpeg)
                 name = f"{excerpts.stem_of(alert.source_name, _moment(seen.at))}.jpg"
                 picture = uploads.add_file(case, case.owner, Path(scratch.name), name)
-        except (InputError, OSError, Unavailable):
+        except Unavailable as error:  # waiting for it at each sighting would hold up every camera's alerts
+            _pictures_from = time.monotonic() + NO_PICTURES_S
+            logger.warning("An alert's picture could not be kept: %s", error)
+        except (InputError, OSError):
             logger.exception("An alert's picture could not be kept")
         else:
             Alert.objects.filter(pk=alert.pk).update(picture=picture)
