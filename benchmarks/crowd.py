@@ -31,10 +31,11 @@ from tests import footage
 from tests.e2e import pages
 from tests.site import Site
 
-QUESTION = "Is anything wrong here?"
 REPEAT_S = 10
 PAGE_EVERY_S = 0.2
 PAGES = ("/", "/cases/{case}/", "/cases/{case}/findings/", "/live/", "/api/runs/{run}")
+threads = ThreadPoolExecutor()
+"""Django refuses queries in Playwright's thread."""
 NOTE_STEPS = """() => {
     window.shownAt = [];
     const steps = document.querySelector("#steps");
@@ -104,7 +105,9 @@ def make_people(count: int) -> list[tuple[int, str]]:
     return people
 
 
-def open_run(people: Sequence[tuple[int, str]], clip: Path, clips: int) -> tuple[list[Watcher], Callable[[], None]]:
+def open_run(
+    people: Sequence[tuple[int, str]], clip: Path, clips: int, question: str
+) -> tuple[list[Watcher], Callable[[], None]]:
     """Its watchers, and what sends the footage that it waits for."""
     from webapp.accounts.models import User
     from webapp.incidents import access, runs, uploads
@@ -114,7 +117,7 @@ def open_run(people: Sequence[tuple[int, str]], clip: Path, clips: int) -> tuple
     case.members.set(key for key, _ in people)
     contents = [unlike_any_other(clip) for _ in range(clips)]
     files = [uploads.begin(case, owner, "street.mp4", len(content)) for content in contents]
-    run = runs.ask(case, owner, QUESTION)
+    run = runs.ask(case, owner, question)
 
     def send() -> None:
         for file, content in zip(files, contents, strict=True):
@@ -150,40 +153,41 @@ def step_waits(watchers: Sequence[Watcher]) -> list[float]:
     return [at - since for each in watchers for at, since in zip(each.received_at, written[each.run], strict=True)]
 
 
-def measure(site: Site, browser: Browser, people: list[tuple[int, str]], clip: Path, run_count: int) -> None:
+def measure(
+    site: Site, browser: Browser, people: list[tuple[int, str]], clip: Path, run_count: int, question: str
+) -> None:
     async def watch_all() -> None:
         all_done = asyncio.Barrier(len(watchers))
         await asyncio.gather(*(watcher.watch(site.url, all_done) for watcher in watchers))
 
-    with ThreadPoolExecutor() as threads:  # Django refuses queries in Playwright's thread
-        clips = 1 if run_count > 1 else 4
-        opened = [threads.submit(open_run, people[n::run_count], clip, clips).result() for n in range(run_count)]
-        watchers = [watcher for group, _ in opened for watcher in group]
-        idle = list(islice(page_waits(site.url, watchers), len(PAGES), 5 * len(PAGES)))
-        real, page = Watcher(**vars(watchers[0]) | {"received_at": []}), pages.new_page(browser, site.url)
-        page.context.add_cookies([{"name": "vto_session", "value": real.session, "url": site.url}])
-        page.goto(f"/cases/{real.case}/")
-        page.evaluate(NOTE_STEPS)
-        crowd = threads.submit(asyncio.run, watch_all())
-        site.wait_until(lambda: crowd.done() or all(watcher.is_watching for watcher in watchers))
-        processes = [process_of(site, role) for role in ("web", "ingest", "agent")]
-        began, used = time.perf_counter(), [sum(each.cpu_times()[:4]) for each in processes]
-        threads.submit(lambda: [send() for _, send in opened])
-        busy = list(takewhile(lambda _: not crowd.done(), page_waits(site.url, watchers)))
-        crowd.result()
-        taken_s = time.perf_counter() - began
-        web, *workers = [
-            (sum(each.cpu_times()[:4]) - before) / taken_s for each, before in zip(processes, used, strict=True)
-        ]
-        page.wait_for_selector(".report")
-        real.received_at = page.evaluate("shownAt")
-        page.close()
-        rows = {
-            "step to a socket": threads.submit(step_waits, watchers).result(),
-            "step onto Chromium's page": threads.submit(step_waits, [real]).result(),
-            "page": busy,
-            "page, idle site": idle,
-        }
+    clips = 1 if run_count > 1 else 4
+    opened = [threads.submit(open_run, people[n::run_count], clip, clips, question).result() for n in range(run_count)]
+    watchers = [watcher for group, _ in opened for watcher in group]
+    idle = list(islice(page_waits(site.url, watchers), len(PAGES), 5 * len(PAGES)))
+    real, page = Watcher(**vars(watchers[0]) | {"received_at": []}), pages.new_page(browser, site.url)
+    page.context.add_cookies([{"name": "vto_session", "value": real.session, "url": site.url}])
+    page.goto(f"/cases/{real.case}/")
+    page.evaluate(NOTE_STEPS)
+    crowd = threads.submit(asyncio.run, watch_all())
+    site.wait_until(lambda: crowd.done() or all(watcher.is_watching for watcher in watchers))
+    processes = [process_of(site, role) for role in ("web", "ingest", "agent")]
+    began, used = time.perf_counter(), [sum(each.cpu_times()[:4]) for each in processes]
+    threads.submit(lambda: [send() for _, send in opened])
+    busy = list(takewhile(lambda _: not crowd.done(), page_waits(site.url, watchers)))
+    crowd.result()
+    taken_s = time.perf_counter() - began
+    web, *workers = [
+        (sum(each.cpu_times()[:4]) - before) / taken_s for each, before in zip(processes, used, strict=True)
+    ]
+    page.wait_for_selector(".report")
+    real.received_at = page.evaluate("shownAt")
+    page.close()
+    rows = {
+        "step to a socket": threads.submit(step_waits, watchers).result(),
+        "step onto Chromium's page": threads.submit(step_waits, [real]).result(),
+        "page": busy,
+        "page, idle site": idle,
+    }
     print(f"\n{len(watchers)} browsers on {run_count} run(s), for {taken_s:.0f} s; load {os.getloadavg()[0]:.1f}")
     web_mb = processes[0].memory_info().rss / 1e6
     print(f"Cores used: web {web:.2f}, workers {sum(workers):.2f}. Web memory {web_mb:.0f} MB")
@@ -200,6 +204,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--browsers", type=int, default=200)
     parser.add_argument("--runs", type=int, nargs="+", default=[1, 20], help="how many they are spread over, in turn")
+    parser.add_argument("--ask", default="Is anything wrong here?")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Site(only=["web", "ingest", "agent"]) as site:
         clip = footage.fire_clip(Path(folder, "street.mp4"), 4, fire_from_s=2)
@@ -207,7 +212,7 @@ def main() -> None:
         people = make_people(given.browsers)
         with pages.chromium() as browser:
             for run_count in given.runs:
-                measure(site, browser, people, clip, run_count)
+                measure(site, browser, people, clip, run_count, given.ask)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,6 @@ from webapp.incidents.models import Case, File, Run
 from webapp.incidents.uploads import MAX_FILES_PER_CASE
 from webapp.incidents.work.investigation import store
 
-RUNS_EACH = STEPS_EACH = 10
 PEOPLE = 200
 RUNS_AT_LIMITS = 200
 """Runs and log entries have no limit."""
@@ -26,11 +25,11 @@ ROOM = 3
 """Left under each limit, so that a request to add one more is not refused."""
 
 
-def to_many_cases(site: Filled, count: int) -> None:
+def to_many_cases(site: Filled, count: int, runs_each: int = 10, steps_each: int = 10) -> None:
     """The owner and the admin are in them all. A fifth are open to review."""
-    add_cases([site.owner, site.admin], site.source, count, RUNS_EACH, STEPS_EACH)
+    add_cases([site.owner, site.admin], site.source, count, runs_each, steps_each)
     User.objects.bulk_create(User(username=f"analyst-{number}") for number in range(PEOPLE))
-    opened = Case.objects.filter(opening=None).values_list("pk", flat=True)[: count // 5]
+    opened = Case.objects.filter(opening=None, files__isnull=False).values_list("pk", flat=True)[: count // 5]
     Opening.objects.bulk_create(Opening(case_id=key, drawn_until=timezone.now()) for key in opened)
 
 

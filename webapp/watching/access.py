@@ -34,7 +34,3 @@ def require_admin(user: User) -> None:
 
 def alerts_of(user: User) -> QuerySet[Alert]:
     return Alert.objects.filter(Q(case__in=cases_of(user)) | Q(is_fault=True, source__in=sources_of(user)))
-
-
-def alert_for(user: User, alert_id: UUID) -> Alert:
-    return get_object_or_404(alerts_of(user), pk=alert_id)

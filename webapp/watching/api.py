@@ -1,11 +1,13 @@
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 from ninja.pagination import paginate
 
 from webapp.accounts.access import UserRequest
+from webapp.incidents.access import cases_of
 from webapp.watching import access, alerts, board, sources, views
 from webapp.watching.models import Alert, Source, TakenFile
 from webapp.watching.schemas import AlertOut, SavedSource, SourceOut, TakenFileOut
@@ -69,15 +71,20 @@ def list_taken_files(request: UserRequest, source_id: UUID) -> QuerySet[TakenFil
     return access.source_for(request.user, source_id).taken.all()
 
 
+def _alerts(request: UserRequest) -> QuerySet[Alert]:
+    own = Subquery(cases_of(request.user).filter(pk=OuterRef("case")).values("pk"))
+    return access.alerts_of(request.user).annotate(own_case_id=own)
+
+
 @router.get("/live/alerts", response=list[AlertOut])
 @paginate
 def list_alerts(request: UserRequest, waiting: bool = False) -> QuerySet[Alert]:
     """The latest first. With `waiting`, only those that nobody has acknowledged."""
-    found = board.with_details(access.alerts_of(request.user))
+    found = board.with_details(_alerts(request))
     return found.filter(acknowledged_at=None) if waiting else found
 
 
 @router.post("/live/alerts/{uuid:alert_id}/acknowledge", response=AlertOut)
 def acknowledge_alert(request: UserRequest, alert_id: UUID) -> Alert:
-    alerts.acknowledge(alert := access.alert_for(request.user, alert_id), request.user)
+    alerts.acknowledge(alert := get_object_or_404(_alerts(request), pk=alert_id), request.user)
     return alert

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import QuerySet, TextField
+from django.db.models import Prefetch, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.template.loader import render_to_string
 
@@ -54,8 +54,9 @@ def rows_of(alerts: Iterable[Alert], user: User) -> list[AlertRow]:
 
 
 def with_details(alerts: QuerySet[Alert]) -> QuerySet[Alert]:
-    related = alerts.select_related("case", "picture", "acknowledged_by")
-    return related.prefetch_related("deliveries", "case__excerpts", "case__runs")
+    related = alerts.select_related("case", "picture", "acknowledged_by").defer("picture__first_look")
+    runs = Prefetch("case__runs", Run.objects.only("case", "state", "verdict", "created_at"))
+    return related.prefetch_related("deliveries", "case__excerpts", runs)
 
 
 def notes_on(alert: Alert) -> list[str]:

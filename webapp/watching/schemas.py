@@ -6,8 +6,6 @@ from uuid import UUID
 from ninja import Field, Schema
 
 from tool_runtime.live.orders import Areas, Hours
-from webapp.accounts.access import UserRequest
-from webapp.incidents.access import cases_of
 from webapp.watching.board import notes_on
 from webapp.watching.condition import Condition, condition_of, exclusions_of
 from webapp.watching.models import Alert, Source
@@ -71,7 +69,7 @@ class AlertOut(Schema):
     id: UUID
     source_id: UUID | None
     source_name: str
-    case_id: UUID | None = Field(description="Only of a case that you may open")
+    case_id: UUID | None = Field(validation_alias="own_case_id", description="Only of a case that you may open")
     picture_id: UUID | None = Field(description="A file of the case")
     is_fault: bool
     kind: str
@@ -86,10 +84,6 @@ class AlertOut(Schema):
     ended_at: datetime | None
     acknowledged_at: datetime | None
     notes: list[str]
-
-    @staticmethod
-    def resolve_case_id(alert: Alert, context: dict[str, UserRequest]) -> UUID | None:
-        return alert.case_id if cases_of(context["request"].user).filter(alerts=alert).exists() else None
 
     @staticmethod
     def resolve_notes(alert: Alert) -> list[str]:
