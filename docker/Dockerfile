@@ -3,7 +3,8 @@ FROM python:3.11.18-slim-trixie AS base
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ffmpeg postgresql-client \
     && rm -rf /var/lib/apt/lists/*
-RUN useradd --uid 10001 --create-home vto \
+RUN groupadd --gid 10001 vto \
+    && useradd --uid 10001 --gid vto --create-home vto \
     && install -d -o vto -g vto -m 700 /data /models /backups
 RUN python -m venv /opt/vto
 # PyTorch's index of CPU wheels, given here, leaves CUDA's libraries out.

@@ -21,3 +21,5 @@ groups:
       - alert: DiskLow
         expr: vto_disk_free_bytes / vto_disk_bytes < 0.1
         for: 10m
+      - alert: BackupOld
+        expr: time() - vto_backup_timestamp_seconds > 2 * 86400

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import psycopg
@@ -10,9 +11,13 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
+from psycopg.conninfo import make_conninfo
 
 from tests.streams import eventually
+from tests.webapp.people import Person
 from webapp.celery import app
+from webapp.launcher.readiness import site_fault
+from webapp.launcher.site_home import publish
 from webapp.operations import leading, locks, reporting
 from webapp.operations.leading import Lead
 from webapp.operations.scheduler import Scheduler
@@ -88,6 +93,26 @@ def test_leader_goes_on_while_cut_off_and_yields_if_another_took_over(
         eventually(lambda: not lead.is_ours)
 
 
+def test_leader_is_not_ousted_by_its_own_lost_session(
+    contend: Callable[[], Lead], states: list[str], monkeypatch: pytest.MonkeyPatch
+) -> None:
+    connect, lost = locks.connect, locks.connect()
+    execute = lost.execute
+
+    def cut_off(query: str, *parameters: object) -> object:
+        if query == "SELECT 1":
+            raise psycopg.OperationalError
+        return execute(query, *parameters)
+
+    monkeypatch.setattr(lost, "execute", cut_off)
+    sessions = [nullcontext(lost)]  # Postgres is not told that it has ended
+    monkeypatch.setattr(locks, "connect", lambda: sessions.pop() if sessions else connect())
+    with closing(lost):
+        contend()
+        eventually(lambda: len(states) > 1)
+    assert states[:2] == ["up", "up"]
+
+
 def test_leader_that_hangs_forfeits(contend: Callable[[], Lead], monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(leading, "FORFEIT_AFTER_S", 0.3)
     monkeypatch.setattr(leading, "RENEW_S", 3600)
@@ -132,3 +157,17 @@ def test_database_of_a_newer_release_is_refused() -> None:
             upgrade()
     finally:
         recorder.record_unapplied("incidents", "9999_later")
+
+
+def test_machine_is_unwell_while_a_camera_lacks_its_watcher(
+    admin: Person, postgres_url: str, redis_url: str, tmp_path: Path
+) -> None:
+    database = make_conninfo(postgres_url, dbname=connection.settings_dict["NAME"])
+    publish(tmp_path, {"DATABASE_URL": database, "REDIS_URL": redis_url, "VTO_ONLY": "watch"})
+    assert site_fault(tmp_path) is None
+    (tmp_path / "drop").mkdir()
+    assert (
+        admin.send("/live/sources", name="Drop", address=str(tmp_path / "drop"), recipients=["admin"]).status_code
+        == 201
+    )
+    assert site_fault(tmp_path) == "watch: down"

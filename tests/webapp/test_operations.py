@@ -18,6 +18,8 @@ from pytest_django import Settings
 from tests.webapp.people import Person, work
 from tool_runtime.tools.runner import run_tool
 from webapp.accounts.models import ApiToken, Link
+from webapp.backups import history
+from webapp.custody import log as custody
 from webapp.incidents import jobs
 from webapp.incidents.models import Case, Job, Run
 from webapp.incidents.work import investigation
@@ -88,7 +90,7 @@ def test_only_admins_see_operations(analyst: Person) -> None:
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"state": "loading"}, "No agent process is running, so questions are not answered. One is loading"),
+        ({"state": "loading"}, "No agent process is ready, so questions are not answered. One is loading"),
         ({"machine": "two", "state": "failed"}, "The agent worker on two could not load its models"),
         ({"machine": "two", "disk_free_bytes": 10**10}, "is free for /data on two"),
         ({"machine": "two", "release": "1.1"}, "different releases (1.0, 1.1)"),
@@ -116,6 +118,14 @@ def test_lost_machine_is_named_while_another_keeps_the_site_healthy(
         announce(redis_url, "agent", machine="two")
     assert problems(admin) == ["The agent process on two has gone silent. Check that machine and its log."]
     assert Client().get("/healthz").json() == {"ok": True}
+
+
+def test_evidence_without_a_sound_backup_is_a_problem(admin: Person, analyst: Person, case: Case, well: None) -> None:
+    analyst.upload(case, "gate.mp4", b"bytes")
+    assert problems(admin) == ["The site has never been backed up. Run vto backup each night."]
+    custody.record(None, history.MADE, None, folder="/mnt/vto", files=3, size_bytes=5, faults=2)
+    assert problems(admin) == ["The last backup found 2 files lost or changed. Its output names which."]
+    assert b"/mnt/vto" in admin.get("/operations/").content
 
 
 def test_page_and_metrics_work_without_redis(admin: Person, settings: Settings) -> None:

@@ -9,9 +9,10 @@ from webapp.launcher.probes import postgres_fault, web_answers
 from webapp.launcher.site_home import published
 from webapp.operations import presence
 from webapp.operations.roles import STANDING, machine
+from webapp.watching import demand
 
 
-def unwell(home: Path) -> dict[str, str]:
+def unwell(home: Path, *, with_watcher: bool = True) -> dict[str, str]:
     """The parts that are not up, each with its state."""
     if not (settings := published(home)):
         return {"site": "not started"}
@@ -23,6 +24,8 @@ def unwell(home: Path) -> dict[str, str]:
         return {"redis": "down"}
     pids = {record.name: record.pid for stage in Ledger(home).read() for record in stage if record.find()}
     roles = [role for role in settings["VTO_ONLY"].split(",") if role in STANDING]
+    if with_watcher and "watch" in settings["VTO_ONLY"].split(",") and demand.exists(settings["DATABASE_URL"]):
+        roles.append("watch")
     states: dict[str, str] = {role: reports.get((machine(), pids.get(role, 0)), "down") for role in roles}
     if "web" in roles:
         states["web"] = "up" if web_answers(settings["VTO_HOST"], int(settings["VTO_PORT"])) else "down"

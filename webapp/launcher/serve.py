@@ -103,7 +103,7 @@ def _started(service: PrivatePostgres | PrivateRedis, supervisor: Supervisor) ->
 
 def _wait_until_warm(supervisor: Supervisor, home: Path) -> None:
     def ready() -> bool:
-        states = unwell(home)
+        states = unwell(home, with_watcher=False)  # it is started afterwards
         for name, state in states.items():
             if state == "failed":
                 raise supervisor.child(name).failure(f"The {name} worker could not load its models")

@@ -65,6 +65,8 @@ def _gauges(now: Status) -> Iterator[Metric]:
     yield _gauge("disk_bytes", "The size of each home's disk", ["machine", "home"], sizes)
     stored = [("evidence", now.evidence_bytes), ("database", now.database_bytes)]
     yield _gauge("stored_bytes", "Uploaded originals, and Postgres", ["kind"], stored)
+    backed_up = now.backup.at.timestamp() if now.backup else 0
+    yield _gauge("backup_timestamp_seconds", "When the last backup was made, or 0", [], [(backed_up,)])
 
 
 def _gauge(name: str, text: str, labels: list[str], rows: Iterable[Sequence[str | float]]) -> Metric:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import timedelta
 
 from django.template.defaultfilters import filesizeformat, pluralize
 
@@ -9,6 +10,7 @@ from webapp.operations.presence import LOW_DISK_BYTES
 from webapp.operations.status import Status
 
 LOW_DISK_SHARE = 0.05
+OLD_BACKUP = timedelta(days=2)
 LONG_WAIT_S = {"agent": 600, "ingest": 3600, "proxy": 3600}
 """Indexing for search and training give way to other work by design, so no wait of theirs is a fault."""
 WITHOUT = {
@@ -23,7 +25,7 @@ WITHOUT = {
 
 def problems(status: Status) -> list[str]:
     """The gravest first."""
-    return [*_cameras(status), *_roles(status), *_disks(status), *_queues(status), *_differences(status)]
+    return [each for find in (_cameras, _roles, _disks, _queues, _backup, _differences) for each in find(status)]
 
 
 def _cameras(status: Status) -> Iterator[str]:
@@ -39,7 +41,7 @@ def _roles(status: Status) -> Iterator[str]:
         states = {each.state for each in status.processes if each.role == role}
         if "up" not in states:
             advice = "One is loading its models." if "loading" in states else f"Start one: vto serve --only {role}"
-            yield f"No {role} process is running, so {effect}. {advice}"
+            yield f"No {role} process is ready, so {effect}. {advice}"
     for each in status.processes:
         if each.state == "failed":
             yield f"The {each.role} worker on {each.machine} could not load its models. Its log has the cause."
@@ -61,6 +63,17 @@ def _queues(status: Status) -> Iterator[str]:
             yield f"{jobs} put off by a fault, such as a full disk or a server that is down. The worker's log names it."
         elif queue.workers and queue.oldest_s > LONG_WAIT_S.get(queue.name, float("inf")):
             yield f"The {queue.name} queue is {queue.oldest_s / 60:.0f} minutes behind. Run that role on more machines."
+
+
+def _backup(status: Status) -> Iterator[str]:
+    if status.backup is None:
+        if status.evidence_bytes:
+            yield "The site has never been backed up. Run vto backup each night."
+        return
+    if count := status.backup.faults:
+        yield f"The last backup found {count} file{pluralize(count)} lost or changed. Its output names which."
+    if (age := status.at - status.backup.at) > OLD_BACKUP:
+        yield f"The last backup is {age.days} days old. Run vto backup each night."
 
 
 def _differences(status: Status) -> Iterator[str]:

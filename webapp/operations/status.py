@@ -10,6 +10,7 @@ from django.db.models import Count, Min, Q, Sum
 from django.db.models.functions import Now
 from redis import RedisError
 
+from webapp.backups.history import LastBackup, last_backup
 from webapp.incidents.models import File, Job
 from webapp.operations import presence
 from webapp.operations.roles import QUEUES
@@ -56,6 +57,7 @@ class Status:
     disks: list[Disk]
     evidence_bytes: int
     database_bytes: int
+    backup: LastBackup | None
     cameras: dict[str, int]
     """How many are in each state."""
 
@@ -79,6 +81,7 @@ def status() -> Status:
         disks=_disks(heard),
         evidence_bytes=File.objects.aggregate(sum=Sum("received_bytes", default=0))["sum"],
         database_bytes=database_bytes,
+        backup=last_backup(),
         cameras=dict(Counter(condition_of(source).state for source in Source.objects.all())),
     )
 
