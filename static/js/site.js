@@ -23,4 +23,7 @@ document.addEventListener("click", (event) => {
 for (const link of document.querySelectorAll(".top nav a")) {
   if (link.pathname.split("/")[1] === location.pathname.split("/")[1]) link.ariaCurrent = "page";
 }
+for (const link of document.querySelectorAll(".crumbs > a")) {
+  if (link.pathname === location.pathname) link.ariaCurrent = "page";
+}
 localise(document);
