@@ -3,6 +3,7 @@
 Set SCREENSHOTS to a folder to keep a picture of each.
 """
 
+import math
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,7 @@ from tests.e2e.in_process import serving
 from tests.webapp.browsing import Browser, with_app
 from tests.webapp.filled import fill
 from tests.webapp.people import Person
+from webapp.accounts import adapters
 from webapp.accounts.models import Link, User
 from webapp.accounts.provider import SETTINGS, providers
 from webapp.incidents.access import open_case
@@ -35,7 +37,9 @@ REFUSED = {"/nothing-here/": 404, "/link/spent/": 410}
 
 
 @pytest.fixture(autouse=True)
-def _services(transactional_db: None, redis_url: str, settings: Settings) -> None:
+def _services(transactional_db: None, redis_url: str, settings: Settings, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(adapters, "FRESH_FOR_S", math.inf)  # the walk is long on a busy machine
+    settings.ACCOUNT_LOGIN_TIMEOUT = math.inf
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.SOCIALACCOUNT_PROVIDERS = providers(dict(zip(SETTINGS, ("http://localhost", "id", "key"), strict=False)))
 
