@@ -27,7 +27,9 @@ from tool_runtime.index import parts
 from tool_runtime.live.reports import Judged
 from tool_runtime.media.source import sha256_of
 from tool_runtime.models.lock import lock_file
+from training.job import Job as Terms
 from training.progress import Progress, Sample
+from training.run import _claim
 from webapp.custody import erasure
 from webapp.custody.models import Erasure
 from webapp.datasets import pool
@@ -208,12 +210,9 @@ def test_a_withdrawal_reaches_every_copy_of_a_dataset(machines: Machines, admin:
 
 
 def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
-    machines: Machines, admin: Person, case: Case, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+    machines: Machines, admin: Person, case: Case, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     """The subprocess is a stand-in that writes what a trainer does, and checks its terms as a trainer does."""
-    from tests.analysis.tiny_policies import tiny_llama
-    from training.job import Job as Terms
-    from training.run import _claim
 
     def train(job: Job, module: str, file: Path) -> None:
         terms = Terms.read(file)
@@ -225,7 +224,8 @@ def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
             line.append_to(terms.progress_file)
             copies.save([b"{}"], checkpoint)
             raise InputError("memory ran out")
-        shutil.copytree(tiny_llama(tmp_path / "tiny", small=True), terms.policy_folder)
+        copies.save([b"{}"], terms.policy_folder / "config.json")
+        copies.save([b"weights"], terms.policy_folder / "model.safetensors")
         shutil.rmtree(terms.output / "checkpoints")
 
     monkeypatch.setattr(child, "run", train)
@@ -242,7 +242,7 @@ def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
     assert (training.state, training.error) == ("done", "")
     with machines.on():
         weights = Path(serving.entrant_of(training.policy).spec, "model.safetensors")
-        assert sha256_of(weights) == sha256_of(tmp_path / "tiny" / "model.safetensors")
+        assert weights.read_bytes() == b"weights"
         stamp = registry.stamp_of(training.policy)
     assert registry.stamp_of(training.policy) == stamp
     assert not [key for key in stored("training") if "checkpoints" in key]
