@@ -229,6 +229,7 @@ def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
         shutil.rmtree(terms.output / "checkpoints")
 
     monkeypatch.setattr(child, "run", train)
+    monkeypatch.setattr("analysis.policies.folder.MOST_HASHED_BYTES", 4)
     pool.put(trajectory(1), case, admin.user)
     training = Training.objects.get(pk=admin.send("/training/jobs").json()["id"])
     machines.work("ingest")
@@ -236,7 +237,7 @@ def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
     machines.work("training")
     assert "Step 7 of 9" in admin.get(training.get_absolute_url()).text
     admin.send(f"/training/jobs/{training.pk}/resume")
-    with machines.on():
+    with machines.on("trainer"):
         perform(jobs.claim("training"))
     training.refresh_from_db()
     assert (training.state, training.error) == ("done", "")
@@ -244,7 +245,8 @@ def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
         weights = Path(serving.entrant_of(training.policy).spec, "model.safetensors")
         assert weights.read_bytes() == b"weights"
         stamp = registry.stamp_of(training.policy)
-    assert registry.stamp_of(training.policy) == stamp
+    with machines.on("trainer"):
+        assert registry.stamp_of(training.policy) == stamp
     assert not [key for key in stored("training") if "checkpoints" in key]
     pool.withdraw_case(case.pk, "deleted")
     machines.work("ingest")

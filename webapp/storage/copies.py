@@ -1,6 +1,7 @@
 """Code works on paths in the home, and these keep a path and the store alike. On local files most do nothing."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -133,10 +134,14 @@ def _pull(key: str) -> None:
     if not stored:
         drop(key)
     for each in stored:
-        if not _is_copy(own.get(each.key), each):
-            with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError):
+            if not _is_copy(own.get(each.key), each):
                 download(each.key)
-                _note(here().find(each.key), each)
+            elif own[each.key].written_at == each.written_at.replace(microsecond=0):
+                continue
+            # Large weights are known by their time, so every machine's copy takes the store's.
+            os.utime(path_of(each.key), (at := int(each.written_at.timestamp()), at))
+            _note(here().find(each.key), each)
 
 
 def _note_of(key: str) -> Path:
