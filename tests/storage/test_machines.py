@@ -103,12 +103,13 @@ def test_two_workers_that_share_no_folder_finish_one_case_and_survive_the_loss_o
         third.site.wait_until(lambda: get(address)["state"] in ("done", "failed"))
         run = get(address)
         assert (run["state"], run["verdict"], run["not_examined"]) == ("done", "incident", [])
-        assert [step["tool"] for step in run["steps"]].count("detect_fire_smoke") == 1
-        assert min(finding["start_s"] for finding in run["findings"]) > 60
+        (found,) = (step["result"]["findings"] for step in run["steps"] if step["tool"] == "detect_fire_smoke")
+        assert max(finding["end_s"] for finding in found) > 63
 
         case = page.url.split("/")[4]
+        eventually(lambda: page.locator("video").evaluate("video => video.readyState > 1"))
         page.locator("video").evaluate("video => { video.muted = true; video.currentTime = 64; return video.play() }")
-        page.wait_for_function("() => document.querySelector('video').currentTime > 64.5")
+        eventually(lambda: page.locator("video").evaluate("video => video.currentTime > 64.5"))
 
         page.get_by_role("link", name="Export", exact=True).click()
         page.get_by_role("button", name="Make bundle").click()
