@@ -29,7 +29,6 @@ from tool_runtime.media.source import sha256_of
 from tool_runtime.models.lock import lock_file
 from training.job import Job as Terms
 from training.progress import Progress, Sample
-from training.run import _claim
 from webapp.custody import erasure
 from webapp.custody.models import Erasure
 from webapp.datasets import pool
@@ -216,7 +215,7 @@ def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
 
     def train(job: Job, module: str, file: Path) -> None:
         terms = Terms.read(file)
-        _claim(terms, terms.resolved_recipe())
+        terms.claim_folder()
         assert files_with(b"trajectory", terms.datasets[0].folder)
         if not (checkpoint := terms.output / "checkpoints" / "sft" / "state.json").exists():
             samples = [Sample(question="By the secret door?", turns=[], reward=1, right=True)]

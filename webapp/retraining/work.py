@@ -52,10 +52,8 @@ def train(job: Job) -> None:
 def _move_in(folder: Path) -> None:
     """A job is resumed only with the paths that it began with, and it may have begun in another home."""
     with suppress(FileNotFoundError, ValueError):
-        began_in, record = (
-            Path(json.loads((folder / "job.json").read_bytes())["output"]).parents[2],
-            folder / "started-as.json",
-        )
+        began_in = Path(json.loads((folder / "job.json").read_bytes())["output"]).parents[2]
+        record = folder / "started-as.json"
         if began_in != home():
             old, new = (json.dumps(f"{path}/", ensure_ascii=False)[:-1] for path in (began_in, home()))
             _written(record, record.read_text(encoding="utf-8").replace(old, new))
