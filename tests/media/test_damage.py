@@ -144,3 +144,15 @@ def test_a_sample_of_seeded_damage_is_read_truly_or_refused(tmp_path):
     outcomes = dict(trial(tmp_path, seed=1, numbers=range(1, 20), names=names))
     assert {path.name: outcome for path, outcome in outcomes.items() if outcome.is_fault} == {}
     assert {"in part", "refused"} <= {outcome.kind for outcome in outcomes.values()}
+
+
+@pytest.mark.parametrize("name, options", [("start.mkv", "-c copy -cluster_time_limit 900"), ("start.avi", "-c mjpeg")])
+def test_a_lost_start_is_not_taken_for_a_late_one(folder, tmp_path, name, options):
+    path = saved_as(folder, name, options)
+    content, places = bytearray(path.read_bytes()), packet_places(path)
+    content[places[0] - 8 : places[74]] = bytes(places[74] - places[0] + 8)
+    assert unseen(written(tmp_path / name, content))[0][0] == 0
+
+
+def test_a_late_start_is_no_loss(folder):
+    assert unseen(Media.from_path(saved_as(folder, "late.mkv", "-c copy -output_ts_offset 3"))) == []

@@ -68,9 +68,10 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
     if cut or claimed_s > end_s + slack_s:
         why = "the picture is missing, as the file is cut short"
         yield Unexamined(media=name, start_s=end_s, end_s=max(claimed_s, round(end_s + track.step_s, 3)), why=why)
-        if header.format == "avi" and header.skips_after:  # it has no stamps, so all after a lost frame comes early
+        skips = [0] if _room_before(track, claimed_s - end_s) else header.skips_after
+        if header.format == "avi" and skips:  # it has no stamps, so all after a lost frame comes early
             why = "frames are lost, so the times may be wrong"
-            yield Unexamined(media=name, start_s=max(0, track.times_s[header.skips_after[0]]), end_s=end_s, why=why)
+            yield Unexamined(media=name, start_s=max(0, track.times_s[skips[0]]), end_s=end_s, why=why)
     elif header.format == "mov" and header.claimed_frames > len(track.packets) and end_s > claimed_s + clock.GAP_S:
         why = "frames are left out, as their times run past the length that the file states"
         yield Unexamined(media=name, start_s=0, end_s=end_s, why=why)
@@ -79,9 +80,18 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
     if len(lead_in) * track.step_s > clock.GAP_S:
         why = f"{len(lead_in)} earlier frames cannot be decoded, as the file starts between key frames"
         yield Unexamined(media=name, start_s=0, end_s=0, what="the lead-in", why=why)
+    elif header.claimed_end_s and _room_before(track, track.zero_s - len(lead_in) * track.step_s):
+        why = f"the first {track.zero_s:.1f} s cannot be read, and times count from after them"
+        yield Unexamined(media=name, start_s=0, end_s=0, what="the lead-in", why=why)
     if header.other_tracks:
         why = f"only the largest of {header.other_tracks + 1} video tracks is read; export each camera on its own"
         yield Unexamined(media=name, start_s=0, end_s=end_s, what="the other video tracks", why=why)
+
+
+def _room_before(track: Track, missing_s: float) -> bool:
+    """Whether the bytes before the first frame could have held that much footage."""
+    bytes_per_s = track.packets["size"].sum() / (len(track.packets) * track.step_s)
+    return bool(missing_s > clock.GAP_S and track.packets["pos"][0] > missing_s * bytes_per_s / 2)
 
 
 def _skipped(track: Track) -> Iterator[Span]:

@@ -34,7 +34,7 @@ def back_up(folder: Path, keep: int | None, say: Say) -> None:
         from webapp.backups import taking
 
         taken = taking.back_up(shelf, url, keep)
-    say(f"Backed up {_told(taken.manifest)} {_size(shelf.added_bytes)} of it is new.")
+    say(f"Backed up {_told(taken.manifest)} It copied {_size(shelf.added_bytes)}.")
     if taken.faults:
         raise LaunchError(
             _listed("The site has lost files. All else is backed up, and no backup was removed.", taken.faults)
