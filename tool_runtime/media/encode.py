@@ -1,6 +1,6 @@
 """Write frames as an MP4 that any browser plays. It has no sound, and nothing of the source but its pixels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from tool_runtime.media.upright import Rgb
 
 KEY_EVERY_S = 2
 TICKS = 90_000
+LONGEST_FRAME_S = 6 * 3600
+"""An MP4 counts a frame's ticks in 31 bits."""
 MP4 = {"movie_timescale": str(TICKS)}
 
 
@@ -27,7 +29,7 @@ def write_mp4(
         stream.width, stream.height, stream.pix_fmt, stream.time_base = width, height, "yuv420p", Fraction(1, TICKS)
         encoder = stream.codec_context
         encoder.time_base, encoder.colorspace, encoder.color_range = Fraction(1, TICKS), 1, ColorRange.MPEG
-        for at_s, rgb in frames:
+        for at_s, rgb in _bridged(frames):
             pts = round(at_s * TICKS) if last >= 0 else 0  # start at 0 even if the first frames are lost
             if pts > last:
                 frame = to_yuv.reformat(
@@ -43,3 +45,12 @@ def write_mp4(
                 output.mux(stream.encode(frame))
         output.mux(stream.encode(None))
     return count
+
+
+def _bridged(frames: Iterable[tuple[float, Rgb]]) -> Iterator[tuple[float, Rgb]]:
+    """Through a long gap, the frame before it is repeated."""
+    shown: tuple[float, Rgb] | None = None
+    for frame in frames:
+        while shown and frame[0] - shown[0] > LONGEST_FRAME_S:
+            yield (shown := (shown[0] + LONGEST_FRAME_S, shown[1]))
+        yield (shown := frame)
