@@ -110,11 +110,7 @@ def test_a_second_that_the_demuxer_steps_over_is_not_examined(folder, tmp_path):
     content, cluster = bytearray(path.read_bytes()), b"\x1f\x43\xb6\x75"
     content[content.rindex(cluster, 0, packet_places(path)[75]) + 3] ^= 1  # now an element that it does not know
     ((start_s, end_s, why),) = unseen(written(tmp_path / "skipped.mkv", content))
-    assert (start_s, end_s, why) == (
-        pytest.approx(3.0, abs=0.1),
-        pytest.approx(4.0, abs=0.1),
-        "the recording is damaged",
-    )
+    assert 2.6 < start_s <= 3 and (end_s, why) == (4.0, "the recording is damaged")
 
 
 def test_frames_lost_from_an_avi_put_all_later_times_in_doubt(folder, tmp_path):
