@@ -14,7 +14,7 @@ from tool_runtime import pulse
 from tool_runtime.cache import replacing
 from tool_runtime.media.decoder import decode_run
 from tool_runtime.media.demux import PacketReader
-from tool_runtime.media.encode import MP4, TICKS, write_mp4
+from tool_runtime.media.encode import LONGEST_FRAME_S, MP4, TICKS, write_mp4
 from tool_runtime.media.frames import jpeg_at
 from tool_runtime.media.sound import add_sound
 from tool_runtime.media.source import Media
@@ -37,7 +37,8 @@ def can_repackage(media: Media) -> bool:
     playable = header.codec in PLAYABLE_CODECS and header.pixel_format in PLAYABLE_PIXELS and not header.interlaced
     # Browsers seek to a key frame and expect all that follows to need nothing before it.
     seekable = not header.open_groups and not track.order_is_unknown
-    return playable and seekable and not track.packets["broken"][track.shown].any()
+    fits = bool(np.diff(np.sort(track.times_s)).max(initial=0) <= LONGEST_FRAME_S)
+    return playable and seekable and fits and not track.packets["broken"][track.shown].any()
 
 
 def make_proxy(media: Media, target: Path) -> None:
