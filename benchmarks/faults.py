@@ -46,28 +46,31 @@ def _is_under_way(drill: Drill, activity: Activity) -> bool:
     return activity.gate.holding() > 0
 
 
+def run(drill: Drill, count: int, seed: int) -> None:
+    chance, started = random.Random(seed), time.monotonic()
+    names = [name for name in FAULTS if name != "fill_disk" or drill.stack.has_own_disk]
+    faults, endings = Counter[str](), Counter[str]()
+    while (left := count - faults.total()) > 0:
+        drill.begin()
+        faults.update(struck := strike(drill, min(left, PER_ROUND), names, chance))
+        print(f"{faults.total()} faults, the last: {' '.join(struck)}", flush=True)
+        for activity in drill.activities:
+            endings[f"{activity.name}: {drill.check(activity).cause or 'went on'}"] += 1
+        drill.check_site()
+        print(f"  all is well after {time.monotonic() - started:.0f} s, load {os.getloadavg()[0]:.1f}", flush=True)
+    print(f"Nothing is lost of {len(drill.stack.kept)} files, and no job is stuck.")
+    for name, times in (*sorted(faults.items()), *sorted(endings.items())):
+        print(f"{times:4} {name}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     put_ffmpeg_on_path()
-    chance, started = random.Random(given.seed), time.monotonic()
-    faults, endings = Counter[str](), Counter[str]()
     with stack.running() as running:
-        drill = Drill(running)
-        names = [name for name in FAULTS if name != "fill_disk" or running.has_own_disk]
-        while (left := given.faults - faults.total()) > 0:
-            drill.begin()
-            faults.update(struck := strike(drill, min(left, PER_ROUND), names, chance))
-            print(f"{faults.total()} faults, the last: {' '.join(struck)}", flush=True)
-            for activity in drill.activities:
-                endings[f"{activity.name}: {drill.check(activity).cause or 'went on'}"] += 1
-            drill.check_site()
-            print(f"  all is well after {time.monotonic() - started:.0f} s, load {os.getloadavg()[0]:.1f}", flush=True)
-        print(f"Nothing is lost of {len(running.kept)} files, and no job is stuck.")
-    for name, count in (*sorted(faults.items()), *sorted(endings.items())):
-        print(f"{count:4} {name}")
+        run(Drill(running), given.faults, given.seed)
 
 
 if __name__ == "__main__":

@@ -95,7 +95,7 @@ class Upload(Ingest):
 
     def begin(self) -> None:
         self.case, self.content = self.stack.open_case(self.name), self.stack.clip("calm", padding=3 * 2**19)
-        self.gate = self.stack.gate(self.role, f"originals/{self.case}/", skip=1)
+        self.gate = self.stack.gate(self.role, f"originals/{self.case}/", begun=True)
         (path := self.stack.folder / "calm.mp4").write_bytes(self.content)
         self.page.goto(f"/cases/{self.case}/")
         self.offsets.clear()

@@ -13,10 +13,15 @@ HOOK = Path(__file__).with_name("hook")
 
 
 class Gate:
-    def __init__(self, folder: Path, role: str, pattern: str, skip: int = 0, kills: bool = False) -> None:
-        """Each process of the role opens `skip` such paths, and waits at the next or, with `kills`, dies there."""
+    def __init__(
+        self, folder: Path, role: str, pattern: str, *, skip: int = 0, begun: bool = False, kills: bool = False
+    ) -> None:
+        """Each process of the role opens `skip` such paths, and waits at the next or, with `kills`, dies there.
+
+        With `begun`, only a file that has bytes in it counts.
+        """
         self._path = folder / f"{role}-{uuid4().hex}.gate"
-        self._terms = {"pattern": pattern, "skip": skip, "kills": kills}
+        self._terms = {"pattern": pattern, "skip": skip, "begun": begun, "kills": kills}
         _write(self._path, json.dumps(self._terms))
 
     def tighten(self) -> None:

@@ -57,8 +57,8 @@ class Stack:
         """With a hash of its own, so that no cache knows it."""
         return self._clips[name] + (padding + 8).to_bytes(4) + b"free" + os.urandom(padding)
 
-    def gate(self, role: str, pattern: str, skip: int = 0, kills: bool = False) -> Gate:
-        return Gate(self.gates, role, pattern, skip, kills)
+    def gate(self, role: str, pattern: str, **terms: Any) -> Gate:
+        return Gate(self.gates, role, pattern, **terms)
 
     def send(self, method: str, path: str, content: bytes | None = None, **body: object) -> Any:
         response = self.client.request(method, path, content=content, json=None if content else body)

@@ -30,7 +30,7 @@ def on_event(event: str, arguments: tuple[object, ...]) -> None:
     for gate in GATES.glob(f"{role}-*.gate"):
         with suppress(FileNotFoundError):
             terms = json.loads(gate.read_bytes())
-            if re.search(terms["pattern"], path):
+            if re.search(terms["pattern"], path) and (not terms["begun"] or Path(path).stat().st_size):
                 passed[gate] += 1
                 if passed[gate] > terms["skip"]:
                     hold(gate, Path(path).with_name("stop"), terms["kills"])
