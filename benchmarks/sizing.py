@@ -36,10 +36,12 @@ def memory(site: Site) -> dict[str, tuple[int, int, float]]:
 
 def disk(home: Path) -> Counter[str]:
     """Bytes by top folder, and in the cache by the ending of the name."""
-    sizes = Counter[str]()
+    sizes, seen = Counter[str](), set[int]()
     for top in ("originals", "cache"):
         for path in filter(Path.is_file, (home / top).rglob("*")):
-            sizes[f"cache {path.suffix}" if top == "cache" else top] += path.stat().st_size
+            if (stat := path.stat()).st_ino not in seen:  # a playback copy may be a link to its original
+                seen.add(stat.st_ino)
+                sizes[f"cache {path.suffix}" if top == "cache" else top] += stat.st_size
     return sizes
 
 
