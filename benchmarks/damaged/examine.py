@@ -95,7 +95,8 @@ def _compared(media: Media, look: FirstLook, original: Media) -> Outcome:
     outcome = Outcome("in part" if look.unseen else "whole")
     for (last, last_s), (following, following_s) in pairwise([*kept, (len(before), math.inf)]):
         hole, gone = (min(last_s, following_s), max(last_s, following_s)), following - last - 1
-        if not gone or any(overlap(hole, (u.start_s, u.end_s)) for u in look.unseen):
+        # Times count from the first frame that is left, so what was lost before it is reported at 0.
+        if not gone or any(overlap(hole, (u.start_s, u.end_s)) or (last < 0 and not u.start_s) for u in look.unseen):
             continue
         detail = f"frames {last + 1} to {following - 1}"
         instead = [rgb for at_s, rgb in after if hole[0] < at_s < hole[1]]

@@ -152,3 +152,10 @@ def test_a_lost_start_is_not_taken_for_a_late_one(folder, tmp_path, name, option
 
 def test_a_late_start_is_no_loss(folder):
     assert unseen(Media.from_path(saved_as(folder, "late.mkv", "-c copy -output_ts_offset 3"))) == []
+
+
+def test_a_night_without_recording_keeps_its_length_in_the_proxy(folder, tmp_path):
+    options = f"-vf setpts=PTS+gte(T\\,4)*50000/TB -fps_mode passthrough {X264} -bf 0"
+    make_proxy(Media.from_path(saved_as(folder, "night.mkv", options)), tmp_path / "proxy.mp4")
+    with av.open(tmp_path / "proxy.mp4") as proxy:
+        assert [number_on(f.to_ndarray(format="rgb24")) for f in proxy.decode(video=0) if f.time == 50005] == [125]
