@@ -12,6 +12,7 @@ from tests.webapp.browsing import NEW_PASSWORD, Browser, logged
 from tests.webapp.people import PASSWORD, Person
 from webapp.accounts.models import ApiToken, Link
 from webapp.custody.models import Detail
+from webapp.launcher.ports import Port
 
 BEHIND_TLS = """
 import django
@@ -110,6 +111,12 @@ def test_wrong_tokens_are_throttled_and_a_good_one_beside_them_is_not(analyst: P
 
     assert [status(f"vto_{number}") for number in range(21)] == [401] * 20 + [429]
     assert status(ApiToken.issue(analyst.user, "script")) == 200
+
+
+def test_no_password_is_checked_while_attempts_cannot_be_counted(analyst: Person, settings: Settings) -> None:
+    settings.CACHES = {"default": settings.CACHES["default"] | {"LOCATION": f"redis://127.0.0.1:{Port().release()}"}}
+    answer = Browser().sign_in("analyst")
+    assert (answer.status_code, "Redis is away" in answer.text) == (503, True)
 
 
 @pytest.mark.parametrize("path", ["/sign-in/", "/api/cases", "/static/icon.svg", "/nothing-here"])
