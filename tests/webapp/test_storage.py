@@ -13,6 +13,7 @@ import pytest
 from pytest_django import Settings
 
 from tests.buckets import Seaweed
+from tests.idle_model import idle_model
 from tests.training.reviewed import fight, trajectory
 from tests.webapp import cameras
 from tests.webapp.evidence import finished_run
@@ -38,7 +39,7 @@ from webapp.incidents import jobs
 from webapp.incidents.models import Case, File, Job
 from webapp.incidents.work.perform import perform
 from webapp.retraining import child, registry, serving
-from webapp.retraining.models import Training
+from webapp.retraining.models import Comparison, Training
 from webapp.retraining.trainings import release_those_ready
 from webapp.storage import choices, copies, joining, originals, tidying, using
 from webapp.storage.checking import storage_fault
@@ -250,6 +251,19 @@ def test_a_training_job_goes_on_elsewhere_and_its_policy_reaches_the_agent(
     pool.withdraw_case(case.pk, "deleted")
     machines.work("ingest")
     assert b"secret door" not in b"".join(stored("training").values())
+
+
+def test_a_comparison_leaves_its_outcomes_in_the_store_and_nothing_else(
+    machines: Machines, admin: Person, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("VTO_TRAINING_NICE", "0")  # or a busy machine would never get to it
+    with idle_model() as url:
+        policy = admin.send("/policies", name="idle", spec=url).json()
+        admin.send(f"/policies/{policy['id']}/comparisons", questions=10)
+        machines.work("training")
+    comparison = Comparison.objects.get()
+    assert (comparison.state, comparison.error, comparison.passed) == ("done", "", False)
+    assert {key.split("/")[1] for key in stored("training")} == {"outcomes"}
 
 
 def test_a_job_sees_the_rules_and_models_that_another_machine_chose(machines: Machines, admin: Person) -> None:
