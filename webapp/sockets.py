@@ -47,6 +47,9 @@ class LiveSocket(AsyncWebsocketConsumer, Generic[Wish, View]):
     REPEAT_S: ClassVar[float] = 10.0
     channel_layer_alias = ""
 
+    held: Pass
+    _offered: asyncio.Event
+    _sender: asyncio.Task[None]
     wish: Wish | None = None
     room: "Room[Self] | None" = None
     _view: View | None = None
