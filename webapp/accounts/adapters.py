@@ -41,10 +41,10 @@ class Accounts(DefaultAccountAdapter):
         return response
 
     def add_message(
-        self, request: HttpRequest, level: int, template: str | None = None, *more: Any, **named: Any
+        self, request: HttpRequest, level: int, message_template: str | None = None, *more: Any, **named: Any
     ) -> None:
-        if template != "account/messages/logged_in.txt":
-            super().add_message(request, level, template, *more, **named)
+        if message_template != "account/messages/logged_in.txt":
+            super().add_message(request, level, message_template, *more, **named)
 
     def is_reauthentication_required(self, **_: Any) -> bool:
         return bool(time.time() - self.request.session.get(SIGNED_IN_AT, 0) > FRESH_FOR_S)

@@ -110,7 +110,7 @@ def _arrive(request: HttpRequest, login: SocialLogin) -> HttpResponse:
         return _connect(request, login, **purpose)
     if "link_id" in purpose:
         return _use_link(request, login, **purpose)
-    if login.is_existing:
+    if login.is_existing and isinstance(login.user, User):
         return sign_in(request, login.user, "OpenID Connect", login.get_redirect_url(request))
     return _refused(
         request,

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from http import HTTPMethod
 from uuid import uuid4
@@ -55,5 +55,5 @@ class Requests:
         logs.note(**{name: str(key)[:36] for name, key in named.items() if key})
 
 
-def _tell(event: str, message: str, started: float, facts: dict[str, object]) -> None:
+def _tell(event: str, message: str, started: float, facts: Mapping[str, object]) -> None:
     logger.info(message, extra={"facts": {"event": event, **facts, "seconds": round(time.monotonic() - started, 4)}})

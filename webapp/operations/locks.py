@@ -10,7 +10,7 @@ TIMEOUT_S = 3
 
 def connect() -> psycopg.Connection[Any]:
     """Outside the pool, which waits half a minute for a server that is down, and lends its sessions to others."""
-    limits = {"connect_timeout": TIMEOUT_S, "tcp_user_timeout": TIMEOUT_S * 1000}
+    limits: dict[str, Any] = {"connect_timeout": TIMEOUT_S, "tcp_user_timeout": TIMEOUT_S * 1000}
     return psycopg.connect(**connection.get_connection_params() | limits, autocommit=True)
 
 

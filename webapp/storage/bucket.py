@@ -49,11 +49,12 @@ class _Beating(File):  # type: ignore[type-arg]
 
     def __init__(self, content: IO[bytes]) -> None:
         super().__init__(content, "content")
+        self._content = content
         self._beat = pulse.carried(pulse.beat)
 
-    def read(self, size: int = -1) -> bytes:  # type: ignore[override]
+    def read(self, size: int = -1) -> bytes:
         self._beat()
-        return bytes(self.file.read(size))
+        return self._content.read(size)
 
 
 class Bucket:

@@ -55,7 +55,7 @@ def append(file: "File", blocks: Iterable[bytes]) -> Piece | None:
             stored.flush()
             os.fsync(stored)
         return None
-    with SpooledTemporaryFile(settings.MAX_CHUNK_BYTES, dir=using.notes("scratch")) as spool:
+    with SpooledTemporaryFile(settings.MAX_CHUNK_BYTES, dir=str(using.notes("scratch"))) as spool:
         for block in blocks:
             spool.write(block)
         if not (size_bytes := spool.tell()):

@@ -12,7 +12,7 @@ from django.views import View
 from webapp.accounts.access import signed_in
 
 
-def _own(view: type[View], template: str, **options: object) -> Any:
+def _own(view: "type[View[Any]]", template: str, **options: object) -> Any:
     return signed_in(view.as_view(template_name=f"accounts/factors/{template}.html", **options))
 
 

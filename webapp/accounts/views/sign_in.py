@@ -48,7 +48,7 @@ def from_provider(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 
 @signed_in
-@reauthentication_required  # type: ignore[untyped-decorator]
+@reauthentication_required
 def identity(request: UserRequest) -> HttpResponse:
     """Connect one's own account to the provider, or disconnect it."""
     if not oidc.name():
