@@ -1,8 +1,11 @@
 """The REST API. The pages upload, ask and cancel through it too."""
 
+from functools import cached_property
+
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Swagger
+from ninja.openapi.schema import OpenAPISchema
 
 from tool_runtime.errors import InputError
 from webapp.accounts.access import Session, Token
@@ -12,7 +15,18 @@ from webapp.incidents.changes import Conflict
 
 STATUSES: dict[type[Exception], int] = {PermissionDenied: 403, Conflict: 409, InputError: 422}
 
-api = NinjaAPI(
+
+class Api(NinjaAPI):
+    def get_openapi_schema(self, **_: object) -> OpenAPISchema:
+        """Anyone may ask for it, and making it takes about half a second."""
+        return self._schema
+
+    @cached_property
+    def _schema(self) -> OpenAPISchema:
+        return super().get_openapi_schema()
+
+
+api = Api(
     title="VTO Analyst",
     urls_namespace="api",
     description="Open a case, upload footage, ask, and fetch the report. Make a token on your account page.",

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.test import Client
-from django.urls import URLPattern, URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, url_patternsattern
 
 from tests.webapp.access.rules import PAGE
 from webapp.asgi import application
@@ -17,8 +17,8 @@ METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 def served() -> set[str]:
     """As `rules.RULES` names them. Which methods an API route takes is found by trying each."""
     client = Client()
-    routes = {f"SOCKET {_template(pattern)}" for pattern in _patterns(_socket_routes())}
-    for pattern in _patterns(get_resolver().url_patterns):
+    routes = {f"SOCKET {_template(pattern)}" for pattern in patterns(_socket_routes())}
+    for pattern in patterns(get_resolver().url_patterns):
         methods = METHODS
         if pattern.startswith("api/"):
             path = "/" + re.sub(r"<(\w+)[^>]*>", lambda found: str(uuid4() if "uuid" in found[1] else 1), pattern)
@@ -27,15 +27,15 @@ def served() -> set[str]:
     return routes
 
 
-def _patterns(entries: Iterable[URLPattern | URLResolver], prefix: str = "") -> Iterator[str]:
+def patterns(entries: Iterable[url_patternsattern | URLResolver], prefix: str = "") -> Iterator[str]:
     for entry in entries:
         if isinstance(entry, URLResolver):
-            yield from _patterns(entry.url_patterns, prefix + str(entry.pattern))
+            yield from patterns(entry.url_patterns, prefix + str(entry.pattern))
         else:
             yield prefix + str(entry.pattern)
 
 
-def _socket_routes() -> list[URLPattern]:
+def _socket_routes() -> list[url_patternsattern]:
     layer: Any = application.application_mapping["websocket"]
     while not hasattr(layer, "routes"):
         layer = layer.app if hasattr(layer, "app") else layer.inner

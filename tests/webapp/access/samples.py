@@ -64,6 +64,7 @@ BODIES: dict[str, Any] = {
 }
 """Any other API route is sent an empty object. No worker runs, so nothing connects to an address."""
 UNMET = {
+    "PAGE /healthz": '"ok":',
     "PATCH /api/files/{file_id}": "is no longer being uploaded",
     "POST /api/searches/{search_id}/pins": "not one of this search's results",
     "PUT /api/datasets/pool": "Nothing was imported",

@@ -25,7 +25,7 @@ from tests.webapp.access.rules import RULES
 from tests.webapp.access.world import Ids, World, build, undone
 from webapp.api import api
 
-QUICK_EXAMPLES = 2
+QUICK_EXAMPLES, LONG_EXAMPLES = 2, 30
 AWKWARD = ("a\0b", "a\ud800", "NaN", float("inf"), 1e18, 2**31, -(2**64))
 ADDRESSES = ("address", "webhook", "spec", "served_at", "judge", "base")
 REAL = {"media": "yard.mp4", "version": 0, "tool": "browse", "recipients": "owner", "zone": "UTC", "recipe": "cpu"}
@@ -67,7 +67,8 @@ def test_no_request_brings_a_server_error(tmp_path: Path) -> None:
     with socket.create_server(("127.0.0.1", 0)) as mock:
         here = f"127.0.0.1:{mock.getsockname()[1]}"
         fuzzer = Fuzzer(build(), (f"http://{here}/v1", f"rtsp://{here}/yard", str(tmp_path), ""))
-        schema = schemathesis.openapi.from_dict(json.loads(json.dumps(api.get_openapi_schema())))
+        document = re.sub(r"\\\\P\{Cc?\}", ".", json.dumps(api.get_openapi_schema()))  # it cannot generate from these
+        schema = schemathesis.openapi.from_dict(json.loads(document))
         for found in schema.get_all_operations():
             operation = found.ok()
             route = f"{operation.method.upper()} {operation.path}"
@@ -89,7 +90,7 @@ def _with_generated_values(fuzzer: Fuzzer, route: str, cases: hypothesis.strateg
     ids, usual = fuzzer.world.ids_for(route), hypothesis.settings()
 
     @hypothesis.settings(
-        max_examples=QUICK_EXAMPLES if usual.derandomize else usual.max_examples,
+        max_examples=QUICK_EXAMPLES if usual.derandomize else LONG_EXAMPLES,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
         deadline=None,

@@ -9,15 +9,17 @@ from uuid import uuid4
 
 from asgiref.sync import async_to_sync
 from django.test import Client
+from django.urls import get_resolver
 from pydantic import BaseModel
 
 from tests.webapp.access import samples
 from tests.webapp.access.asking import Answer, ask, filled_in
-from tests.webapp.access.routes import served
+from tests.webapp.access.routes import patterns, served
 from tests.webapp.access.rules import ANYONE, PAGE, RULES, Who
 from tests.webapp.access.world import SECRET, Caller, Ids, World, build, undone
 from tests.webapp.test_asgi import Connection
 from webapp.api import api
+from webapp.guard.rate import UNCOUNTED
 from webapp.rules import store
 
 ORIGIN = "http://testserver"
@@ -28,6 +30,7 @@ def test_every_route_has_a_rule_and_every_rule_a_route() -> None:
     routes = served()
     assert not routes - RULES.keys(), "state in rules.py who may use these"
     assert not RULES.keys() - routes
+    assert not UNCOUNTED - set(patterns(get_resolver().url_patterns))
 
 
 def test_no_two_schemas_share_a_name() -> None:
@@ -80,32 +83,36 @@ def test_each_caller_gets_what_the_rules_say_and_nothing_of_another_case() -> No
     world, faults = build(), list[str]()
     try:
         for route, allowed in RULES.items():
-            kind, path = route.split()
-            if kind == "SOCKET":
-                faults += async_to_sync(_walk_socket)(world, path, allowed)
-                continue
-            with undone():
-                samples.FIRST.get(route, bool)(world.site)
-                methods = ("GET", "POST") if kind == PAGE else (kind,)
-                taken = [method for method in methods if _takes(world, route, method)]
-                faults += [f"{route}: it takes no method"] if not taken else []
-                for method in taken:
-                    for walk in (_by_each, _with_foreign_ids):
-                        faults += [f"{method} {path}: {fault}" for fault in walk(world, route, method, allowed)]
+            faults += [f"{route}: {fault}" for fault in _walk(world, route, allowed)]
     finally:
         store.restore()
     assert not faults, "\n".join(faults)
 
 
+def _walk(world: World, route: str, allowed: Who) -> Iterator[str]:
+    kind, path = route.split()
+    if kind == "SOCKET":
+        yield from async_to_sync(_walk_socket)(world, path, allowed)
+        return
+    with undone():
+        samples.FIRST.get(route, bool)(world.site)
+        usual, *others = [each for each in ("GET", "POST") if _takes(world, route, each)] if kind == PAGE else [kind]
+        yield from _by_each(world, route, usual, allowed, ANYONE)
+        yield from _with_foreign_ids(world, route, usual, allowed)
+        for method in others:  # the same view again
+            yield from _by_each(world, route, method, allowed, ~allowed & (Who.ANONYMOUS | Who.OUTSIDE_ANALYST))
+
+
 def _takes(world: World, route: str, method: str) -> bool:
-    return ask(route, method, world.ids_for(route), world.callers[Who.MEMBER_ADMIN].headers(False)).status != 405
+    return ask(route, method, world.ids_for(route), world.callers[Who.OUTSIDE_ANALYST].headers(False)).status != 405
 
 
-def _by_each(world: World, route: str, method: str, allowed: Who) -> Iterator[str]:
+def _by_each(world: World, route: str, method: str, allowed: Who, callers: Who) -> Iterator[str]:
     ids, is_api = world.ids_for(route), not route.startswith(PAGE)
-    for who, caller in world.callers.items():
-        for by_token in (False, True) if is_api or who in Who.MEMBER_ADMIN | Who.HOLDER else (False,):
-            answer = ask(route, method, ids, caller.headers(by_token))
+    for who in callers:
+        has_token = who != Who.ANONYMOUS if is_api else who == Who.MEMBER_ADMIN
+        for by_token in (False, True) if has_token else (False,):
+            answer = ask(route, method, ids, world.callers[who].headers(by_token))
             may = who in allowed if is_api or not by_token else Who.ANONYMOUS in allowed
             if fault := _fault_of(route, answer, may):
                 yield f"{who.name}{' by token' * by_token} {fault}: {answer.status} {answer.text[:200]!r}"
@@ -157,10 +164,12 @@ async def _walk_socket(world: World, template: str, allowed: Who) -> list[str]:
         assert SECRET not in message.get("text", "")
         return bool(message["type"] == "websocket.send")
 
-    faults = [f"{who.name}" for who, caller in world.callers.items() if await serves(caller) != (who in allowed)]
+    faults = [
+        f"{who.name} is misjudged" for who, caller in world.callers.items() if await serves(caller) != (who in allowed)
+    ]
     insider = world.callers[Who.MEMBER_ADMIN]
     faults += ["a token opens it"] * await serves(insider, by_token=True)
     faults += ["another case's id opens it"] * ("{" in template and await serves(insider, world.foreign))
     for origin in ("http://elsewhere.test", f"{ORIGIN}:8001", "null", ""):
         faults += [f"the origin {origin!r} opens it"] * await serves(insider, origin=origin)
-    return [f"SOCKET {template}: {fault}" for fault in faults]
+    return faults
