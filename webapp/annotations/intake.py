@@ -74,10 +74,14 @@ def write(user: User, case_id: UUID, file_ids: Collection[UUID], questions: Sequ
         raise InputError(f"give from 1 to {MOST_QUESTIONS} questions, one a line; there are {len(unique)}")
     if preparing + len(unique) > MOST_PREPARING:
         raise InputError(f"more than {MOST_PREPARING:,} items would wait for a worker; try again later")
+    chosen = _open_files().filter(case=case_id, pk__in=file_ids).defer(None)
+    refusal = InputError("choose one or more readable files of a case that is open to review")
+    if not chosen.exists():  # before the lock, whose 404 would tell which cases exist
+        raise refusal
     with case_locked(case_id):
-        files = list(_open_files().filter(case=case_id, pk__in=file_ids).defer(None))
+        files = list(chosen)
         if not files or len(files) != len(set(file_ids)):
-            raise InputError("choose one or more readable files of a case that is open to review")
+            raise refusal
         if drafted:
             items = [_create(case_id, q, files, Item.Reason.DRAFTED, made_by=user, drafting=0) for q in unique]
         else:
