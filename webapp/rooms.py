@@ -74,8 +74,8 @@ class Rooms:
             await asyncio.sleep(RESUBSCRIBE_S)
 
     async def _listen(self) -> None:
-        options = {"socket_timeout": None, "socket_connect_timeout": 5, "socket_keepalive": True}
-        async with Redis.from_url(settings.REDIS_URL, **options) as redis, redis.pubsub() as announcements:
+        redis = Redis.from_url(settings.REDIS_URL, socket_timeout=None, socket_connect_timeout=5, socket_keepalive=True)
+        async with redis, redis.pubsub() as announcements:
             await announcements.subscribe(CHANNEL)
             async for heard in announcements.listen():
                 # Until the subscription is confirmed, anything may have been missed.

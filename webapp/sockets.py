@@ -51,7 +51,7 @@ class LiveSocket(AsyncWebsocketConsumer, Generic[Wish, View]):
     _offered: asyncio.Event
     _sender: asyncio.Task[None]
     wish: Wish | None = None
-    room: "Room[Self] | None" = None
+    room: Room[Any] | None = None
     _view: View | None = None
     _close_code = 0
 

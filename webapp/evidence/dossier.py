@@ -99,10 +99,9 @@ def dossier_of(case: Case, user: User, remarks: str = "") -> Dossier:
     files = _files_of(case)
     steps, about = defaultdict[UUID, list[_StepFacts]](list), defaultdict[UUID, list[File]](list)
     examined, by_key = defaultdict[str, list[Span]](list), {file.pk: file for file in files}
-    for run_id, *facts in Step.objects.filter(run__in=runs).values_list(
-        "run", "tool", "result__models", "result__examined"
-    ):
-        steps[run_id].append(_StepFacts(*facts))
+    facts = Step.objects.filter(run__in=runs).values_list("run", "tool", "result__models", "result__examined")
+    for run_id, tool, models, covered in facts:
+        steps[run_id].append(_StepFacts(tool, models, covered))
     asked_about = Run.files.through.objects.filter(run__in=runs, file__in=by_key).order_by("file__created_at")
     for run_id, file_id in asked_about.values_list("run", "file"):
         about[run_id].append(by_key[file_id])

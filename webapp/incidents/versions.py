@@ -30,10 +30,13 @@ def once(key: Hashable, render: Callable[[], str]) -> str:
     """`key` names all that the HTML depends on, and must be read no later than that is."""
     with _lock:
         html = _rendered.get(key)
-    if html is None and len(html := render()) < MOST_CHARS // 4:
+    if html is not None:
+        return html
+    fresh = render()
+    if len(fresh) < MOST_CHARS // 4:
         with _lock:
-            _rendered[key] = html
-    return html
+            _rendered[key] = fresh
+    return fresh
 
 
 def forget() -> None:

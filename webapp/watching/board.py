@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Prefetch, QuerySet, TextField
@@ -92,20 +93,17 @@ def banners(user_ids: Collection[int]) -> dict[int, dict[str, str]]:
     alerted = Alert.objects.filter(acknowledged_at=None).values("case")
     cases = Case.members.through.objects.filter(user__in=user_ids, case__in=alerted)
     sources = Source.recipients.through.objects.filter(user__in=user_ids)
-    cases_by_user, sources_by_user = (
-        dict(
-            rows.values("user")
-            .annotate(keys=ArrayAgg(Cast(key, TextField()), order_by=key))
-            .values_list("user", "keys")
-        )
-        for rows, key in ((cases, "case"), (sources, "source"))
-    )
+    cases_by_user, sources_by_user = _by_user(cases, "case"), _by_user(sources, "source")
     shared: dict[object, dict[str, str]] = {}
     drawn = {}
     for user in User.objects.filter(pk__in=user_ids).only("role", "is_active"):
         sight = (user.role, user.is_active, *cases_by_user.get(user.pk, ()), *sources_by_user.get(user.pk, ()))
         drawn[user.pk] = shared[sight] = shared.get(sight) or banner(user)
     return drawn
+
+
+def _by_user(rows: QuerySet[Any], key: str) -> dict[int, list[str]]:
+    return dict(rows.values_list("user").annotate(keys=ArrayAgg(Cast(key, TextField()), order_by=key)))
 
 
 def _run_of(alert: Alert) -> Run | None:
