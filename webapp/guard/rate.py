@@ -55,8 +55,12 @@ def _redis() -> Redis:
 def _count(caller: str) -> tuple[int, int]:
     """Their requests in this window, and the seconds left of it. Without Redis, none is refused."""
     key = f"vto:rate:{caller}"
+    steps = _redis().pipeline()
+    steps.set(key, 0, ex=WINDOW_S, nx=True)
+    steps.incr(key)
+    steps.ttl(key)
     try:
-        _, count, wait_s = _redis().pipeline().set(key, 0, ex=WINDOW_S, nx=True).incr(key).ttl(key).execute()
+        _, count, wait_s = steps.execute()
     except RedisError:
         return 0, 0
     return count, max(wait_s, 1)

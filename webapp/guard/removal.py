@@ -21,7 +21,7 @@ from webapp.incidents.models import Case
 
 @receiver(post_save, sender=User)
 def _account_changed(instance: User, created: bool, update_fields: frozenset[str] | None, **_: Any) -> None:
-    if created or update_fields == {"last_login"}:
+    if created or update_fields == frozenset({"last_login"}):
         return
     if not instance.is_active:  # or enabling the account would bring them back
         instance.tokens.all().delete()
