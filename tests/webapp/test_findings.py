@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import pytest
+from django.urls import reverse
 
 from tests.webapp.evidence import AWKWARD, change, finished_run, ready_file
 from tests.webapp.people import Person
@@ -38,6 +39,17 @@ def test_dismissed_finding_stays_listed_and_its_run_never_changes(analyst: Perso
     assert analyst.get(f"/api/runs/{run.pk}").json() == before
     assert b'badge dismissed"' in analyst.get(run.get_absolute_url()).content
     assert Entry.objects.get(action="review").facts["decision"] == "dismissed"
+
+
+@pytest.mark.parametrize("state", ["failed", "cancelled"])
+@pytest.mark.usefixtures("file")
+def test_list_of_cases_marks_a_hazard_that_a_run_found_before_it_was_cut_short(
+    analyst: Person, case: Case, state: str
+) -> None:
+    case.runs.update(state=state, verdict="", findings=[])
+    assert 'badge incident"' in analyst.get(reverse("cases")).text
+    case.runs.get().steps.filter(tool="detect_fire_smoke").delete()
+    assert 'badge incident"' not in analyst.get(reverse("cases")).text
 
 
 def test_match_is_a_candidate_until_someone_confirms_it(analyst: Person, case: Case, file: File) -> None:

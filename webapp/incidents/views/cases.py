@@ -1,23 +1,25 @@
 """The list of cases, and the page on which one is investigated."""
 
+from typing import get_args
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, OuterRef, Prefetch
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from analysis.suggestions import SUGGESTED_QUESTIONS
 from tool_runtime.media.limits import MAX_BYTES, MAX_DURATION_S
+from tool_runtime.results import Hazard
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.custody import log
 from webapp.incidents import access
 from webapp.incidents.by_hand.form import tool_groups
 from webapp.incidents.forms import SearchForm, TitleForm
 from webapp.incidents.live import Scene
-from webapp.incidents.models import Case, Run
+from webapp.incidents.models import Case, Run, Step
 
 PAGE_SIZE = 50
 
@@ -34,14 +36,19 @@ def cases(request: UserRequest) -> HttpResponse:
     latest = Run.objects.only("case", "question", "call", "state", "verdict")[:1]
     listed = (
         Case.objects.filter(pk__in=list(page))
-        .annotate(
-            file_count=Count("files"), has_incident=Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident"))
-        )
+        .annotate(file_count=Count("files"), has_incident=_has_incident())
         .select_related("owner", "hold")
         .prefetch_related(Prefetch("runs", latest, to_attr="latest_runs"))
         .order_by("-updated_at")
     )
     return render(request, "incidents/cases.html", {"page": page, "cases": listed, "words": words})
+
+
+def _has_incident() -> Q:
+    """A run that was cut short has no verdict, but the hazards that it had found still count."""
+    hazards = Q(*(Q(result__findings__contains=[{"hazard": kind}]) for kind in get_args(Hazard)), _connector=Q.OR)
+    cut_short = Step.objects.filter(run__case=OuterRef("pk"), run__state__in=(Run.State.FAILED, Run.State.CANCELLED))
+    return Q(Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident"))) | Exists(cut_short.filter(hazards))
 
 
 @require_POST
