@@ -1,6 +1,5 @@
 """Ask a vision-language model what it sees."""
 
-import os
 from typing import TYPE_CHECKING
 
 from tool_runtime.models.lock import model_id
@@ -19,8 +18,9 @@ def examine(footage: "Footage", arguments: QuestionArguments) -> Evidence:
 
 def settings() -> object:
     """Which model answers. The local one is fetched only where none is served."""
-    url = os.environ.get("VTO_VISION_URL")
-    return (url, os.environ.get("VTO_VISION_MODEL")) if url else model_id("describer")
+    from tool_runtime.vision.server import Server
+
+    return Server.configured() or model_id("describer")
 
 
 TOOL = Tool(

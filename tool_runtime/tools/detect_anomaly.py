@@ -1,6 +1,5 @@
 """Find crimes, accidents and whatever else the site's rules or the question name."""
 
-import os
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -40,7 +39,9 @@ def glance(samples: "Samples") -> "Scores":
 
 
 def settings() -> object:
-    return load_rules(), os.environ.get("VTO_VISION_URL"), os.environ.get("VTO_VISION_MODEL")
+    from tool_runtime.vision.server import Server
+
+    return load_rules(), Server.configured()
 
 
 TOOL = Tool(
