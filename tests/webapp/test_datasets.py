@@ -1,6 +1,7 @@
 import json
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -9,7 +10,9 @@ from django.test import Client
 
 from tests.training.reviewed import fight, trajectory
 from tests.webapp.people import Person, work
+from tool_runtime import pulse
 from tool_runtime.home import home
+from training.datasets import freezing, withdrawing
 from training.trajectories import Trajectory
 from webapp.custody.models import Entry
 from webapp.custody.signals import case_deleting
@@ -115,6 +118,17 @@ def test_deleting_the_imported_items_is_logged(admin: Person) -> None:
     send(admin, trajectory(1))
     admin.delete("/api/datasets/pool/imported")
     assert (Item.objects.count(), Entry.objects.filter(action="delete imported items").count()) == (0, 1)
+
+
+def test_freezing_and_withdrawing_show_signs_of_life(tmp_path: Path) -> None:
+    item, signs = fight("a"), pulse.Pulse()
+    with signs.listening():
+        signs.at = 0
+        freezing.freeze([freezing.Entry(item.model_dump_json())], tmp_path / "1")
+        assert signs.at
+        signs.at = 0
+        assert withdrawing.withdraw(tmp_path / "1", item.case, "deleted") == 1
+        assert signs.at
 
 
 def test_an_empty_pool_is_not_frozen(admin: Person) -> None:

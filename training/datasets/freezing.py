@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from tool_runtime import pulse
 from tool_runtime.errors import InputError
 from training.datasets import seal
 from training.datasets.card import Card
@@ -63,6 +64,7 @@ def freeze(entries: Iterable[Entry], folder: Path, after: Path | None = None) ->
             for number, entry in enumerate(entries):
                 splitter.add(number, Trajectory.model_validate_json(entry.body), entry.wish)
                 scratch.execute("INSERT INTO body VALUES (?, ?)", [number, entry.body])
+                pulse.beat()
             splitter.settle()
             card = _write(draft, scratch, splitter)
         (draft / "scratch").unlink()
@@ -98,6 +100,7 @@ def _write(folder: Path, scratch: sqlite3.Connection, splitter: Splitter) -> Car
         (count,) = scratch.execute("SELECT max(number) + 1 FROM body").fetchone()
         processes = min((count or 0) // ITEMS_A_PROCESS, os.cpu_count() or 1, MOST_PROCESSES)
         for part, rendered in mapped(_render, _batches(scratch, splitter, left_out, card), processes):
+            pulse.beat()
             card.add(part)
             for side, text, listed, names in rendered:
                 files[side].write(text)

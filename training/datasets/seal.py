@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from tool_runtime import pulse
 from tool_runtime.errors import InputError
 from training.datasets.lines import SPLITS, Split
 
@@ -62,7 +63,9 @@ def hash_of(folder: Path) -> str:
 def lines_in(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as lines:
-            yield from lines
+            for line in lines:
+                pulse.beat()
+                yield line
     except OSError as error:
         raise InputError(f"{path}: it cannot be read: {error.strerror}") from error
 

@@ -23,8 +23,11 @@ from webapp.storage import copies, turns, using
 
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
-    """A version builds on the one before, and a withdrawal must not miss one that is being written."""
-    with FileLock(home() / "datasets.lock"), turns.site_wide("datasets"):
+    """A version builds on the one before, and a withdrawal must not miss one that is being written.
+
+    The site's lock comes first, as waiting for it shows signs of life. The file's outlasts a restart of Postgres.
+    """
+    with turns.site_wide("datasets"), FileLock(home() / "datasets.lock"):
         yield
 
 
