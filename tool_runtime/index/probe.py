@@ -68,7 +68,7 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
     if cut or claimed_s > end_s + slack_s:
         why = "the picture is missing, as the file is cut short"
         yield Unexamined(media=name, start_s=end_s, end_s=max(claimed_s, round(end_s + track.step_s, 3)), why=why)
-        skips = [0] if _room_before(track, claimed_s - end_s) else header.skips_after
+        skips = [0] if track.keys[0] or _room_before(track, claimed_s - end_s) else header.skips_after
         if header.format == "avi" and skips:  # it has no stamps, so all after a lost frame comes early
             why = "frames are lost, so the times may be wrong"
             yield Unexamined(media=name, start_s=max(0, track.times_s[skips[0]]), end_s=end_s, why=why)

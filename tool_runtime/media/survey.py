@@ -98,7 +98,7 @@ def survey(media: Media) -> tuple[Header, NDArray[Any]]:
             last_frame_s=walk.last_duration * tick_s,
             claimed_end_s=claimed_end_s,
             claimed_frames=stream.frames,
-            ends_unreadable=walk.trouble or _breaks_off(media, container, walk),
+            ends_unreadable=walk.trouble or _breaks_off(media, container, walk, packets),
             skips_after=walk.skips_after,
             keys_stand_alone=not walk.later_keys_decode or any(walk.later_keys_decode),
             open_groups=walk.open_groups,
@@ -206,11 +206,14 @@ def _first_decodable(media: Media) -> VideoFrame:
     raise MediaError(media.name, "none of its frames can be decoded; it is damaged or encrypted")
 
 
-def _breaks_off(media: Media, container: InputContainer, walk: _Walk) -> bool:
+def _breaks_off(media: Media, container: InputContainer, walk: _Walk, packets: NDArray[Any]) -> bool:
     """For formats that state no length, and whose demuxers end quietly at a cut."""
     if container.format.name == "matroska,webm" and not container.duration:
         return media.path.stat().st_size - walk.end > MOST_BETWEEN_BYTES
-    return container.format.name == "gif" and not has_gif_trailer(media)
+    if container.format.name != "gif":
+        return False
+    rest_bytes = media.path.stat().st_size - packets["pos"][-1]  # all after a broken frame passes for part of it
+    return not has_gif_trailer(media) or bool(len(packets) > 1 and rest_bytes > 3 * packets["size"][:-1].max())
 
 
 def _is_pipe(container: InputContainer) -> bool:
