@@ -6,6 +6,7 @@ import shutil
 import time
 import zipfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from contextvars import Context
 from pathlib import Path
 
@@ -44,7 +45,7 @@ from webapp.retraining.trainings import release_those_ready
 from webapp.storage import choices, copies, joining, originals, tidying, using
 from webapp.storage.checking import storage_fault
 from webapp.storage.keys import key_of
-from webapp.storage.models import Piece
+from webapp.storage.models import Identity, Piece
 from webapp.storage.store import store
 from webapp.watching import alerts, excerpts, shipping
 from webapp.watching.models import Excerpt
@@ -279,6 +280,13 @@ def test_a_job_sees_the_rules_and_models_that_another_machine_chose(machines: Ma
         assert load_rules() == shipped_rules()
 
 
+def test_a_choice_of_models_outlasts_the_fetches_made_while_it_downloads(machines: Machines) -> None:
+    with choices.choosing_models():
+        lock_file().write_text("{}")
+        choices.fetch()
+    assert stored(lock_file().name) == {lock_file().name: b"{}"}
+
+
 def test_what_only_the_watchers_machine_has_reaches_the_case_and_the_page(
     machines: Machines, admin: Person, tmp_path: Path, fire: bytes, monkeypatch: pytest.MonkeyPatch
 ) -> None:
@@ -332,6 +340,23 @@ def test_a_machine_with_other_keys_or_another_store_is_refused(
     settings.SECRET_KEY = "another"
     with machines.on(), pytest.raises(InputError, match="Set VTO_SECRET_KEY"):
         joining.join()
+
+
+@pytest.mark.parametrize("is_local", [True, False])
+def test_a_start_with_an_empty_database_does_not_shut_the_right_one_out(
+    machines: Machines, monkeypatch: pytest.MonkeyPatch, is_local: bool
+) -> None:
+    if is_local:
+        monkeypatch.delenv("VTO_S3_URL")
+    joining.join()
+    right = Identity.objects.get()
+    Identity.objects.all().delete()
+    with nullcontext() if is_local else pytest.raises(InputError, match="another database"):
+        joining.join()
+    Identity.objects.all().delete()
+    right.save()
+    joining.join()
+    assert stored("site-id") == {"site-id": str(right.site_id).encode()}
 
 
 @pytest.mark.parametrize(

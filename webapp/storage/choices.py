@@ -1,7 +1,8 @@
 """The two files that every machine must agree on: the anomaly rules, and the choice of models."""
 
+import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from tool_runtime.anomaly.rules import site_rules_path
 from tool_runtime.models.lock import lock_file
@@ -11,8 +12,10 @@ from webapp.storage.store import is_shared, store
 
 
 def fetch() -> None:
-    copies.fetch(site_rules_path())
-    _fetch_models()
+    if is_shared():
+        copies.fetch(site_rules_path())
+        with suppress(BlockingIOError), _models_held(fcntl.LOCK_SH | fcntl.LOCK_NB):
+            _fetch_models()
 
 
 @contextmanager
@@ -25,13 +28,25 @@ def for_a_job() -> Iterator[None]:
 
 @contextmanager
 def choosing_models() -> Iterator[None]:
-    _fetch_models()
-    yield
-    if is_shared() and lock_file().exists():
-        copies.publish(lock_file())
+    """Downloads take minutes, in which a fetch would put the old choice back."""
+    if not is_shared():
+        yield
+        return
+    with _models_held(fcntl.LOCK_EX):
+        _fetch_models()
+        yield
+        if lock_file().exists():
+            copies.publish(lock_file())
+
+
+@contextmanager
+def _models_held(how: int) -> Iterator[None]:
+    with (using.notes("locks") / "choosing").open("a") as lock:
+        fcntl.flock(lock, how)
+        yield
 
 
 def _fetch_models() -> None:
     """Until the site has made a choice, this machine's own stands."""
-    if is_shared() and store().find(key_of(lock_file())):
+    if store().find(key_of(lock_file())):
         copies.fetch(lock_file())

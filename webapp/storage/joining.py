@@ -2,6 +2,7 @@
 
 import io
 from contextlib import suppress
+from uuid import UUID
 
 from django.db import connection, transaction
 
@@ -33,9 +34,14 @@ def join() -> None:
 
 
 def _found() -> Identity:
-    if is_shared() and next(store().list("originals"), None) and _mark():
-        raise InputError(f"The bucket holds the files of a site with another database. {SAME_STORE}")
+    """A mark is never replaced, or one start with the wrong database would shut the right one out for good."""
     identity = Identity()
+    if is_shared() and _mark():
+        raise InputError(
+            f"The bucket belongs to a site with another database. {SAME_STORE} A new site needs an empty bucket."
+        )
+    with suppress(ValueError):
+        identity.site_id = UUID(_mark())
     store().write(SITE_MARK, io.BytesIO(str(identity.site_id).encode()))
     return identity
 
