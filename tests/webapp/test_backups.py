@@ -26,6 +26,7 @@ from webapp.incidents import access, uploads
 from webapp.incidents.models import File
 from webapp.launcher.errors import LaunchError
 from webapp.launcher.site_home import claim
+from webapp.retraining.models import Policy, Training
 from webapp.storage.keys import key_of
 from webapp.storage.originals import acknowledged
 from webapp.watching.models import Excerpt
@@ -269,6 +270,24 @@ def test_a_folder_serves_one_site_and_one_backup_at_a_time(url, shelf):
     with pytest.MonkeyPatch.context() as patch, pytest.raises(InputError, match="another secret key"):
         patch.setattr(settings, "SECRET_KEY", "another")
         taking.back_up(shelf, url, keep=1)
+
+
+def test_a_new_site_with_the_old_key_pushes_no_backup_out(url, shelf):
+    first, second = (taking.back_up(shelf, url).manifest for _ in range(2))
+    rewrite(second, lambda records: records[0].update(custody_hash="of a time that a restore undid"))
+    third = taking.back_up(shelf, url).manifest
+    for manifest in (first, third):
+        rewrite(manifest, lambda records: records[0].update(custody_hash="of the site that was lost"))
+    with pytest.raises(InputError, match="another custody log"):
+        taking.back_up(shelf, url, keep=1)
+    assert len(shelf.manifests()) == 3
+
+
+def test_a_trained_policy_that_the_site_lost_is_named(url, shelf):
+    policy = Policy.objects.create(name="lost", kind="trained", spec="training/jobs/1/policy")
+    folder = Training.objects.create(plan={}, policy=policy).folder
+    shutil.rmtree(folder, ignore_errors=True)
+    assert taking.back_up(shelf, url).faults == [f"{key_of(folder)} is missing"]
 
 
 def test_a_damaged_file_is_found_and_restored_round_only_when_asked(url, shelf, restore, target, file):

@@ -67,7 +67,7 @@ def datasets() -> list[Folder]:
 
 
 def trainings() -> list[Folder]:
-    return [Folder(key_of(training.folder)) for training in Training.objects.only("pk")]
+    return [Folder(key_of(each.folder), may_be_empty=not each.policy_id) for each in Training.objects.only("policy")]
 
 
 def the_rest() -> list[Folder]:

@@ -41,7 +41,7 @@ def back_up(shelf: Shelf, url: str, keep: int | None = None) -> Taken:
     """`url` is that of Django's own database. A backup with faults pushes no older one out."""
     with shelf.writing():
         database.program("pg_dump", database.major_of(url))
-        copier = Copier(shelf, _earlier_items(shelf))
+        copier = Copier(shelf, _earlier_items(shelf, url))
         log.record(None, history.BEGUN, None, folder=shelf.folder)
         _copy_the_bulk(copier)
         taken = _at_one_moment(shelf, copier, url)
@@ -57,16 +57,22 @@ def _site() -> str:
     return salted_hmac("webapp.backups", "site", algorithm="sha256").hexdigest()[:16]
 
 
-def _earlier_items(shelf: Shelf) -> Iterator[Item]:
-    """A new, empty site on a rebuilt server must not rotate the old one's backups away."""
+def _earlier_items(shelf: Shelf, url: str) -> Iterator[Item]:
+    """A new, empty site on a rebuilt server must not rotate the old one's backups away, even with the old key."""
+    fault = ""
     for path in reversed(shelf.manifests()):
         try:
             manifest = Manifest.read(path)
         except InputError:
             continue
         if manifest.head.site != _site():
-            raise InputError(f"{shelf.folder} holds the backups of a site with another secret key. Use another folder.")
-        return manifest.items()
+            fault = "another secret key"
+            break
+        if database.has_entry(url, manifest.head.custody_hash):
+            return manifest.items()
+        fault = "another custody log"  # unless this one was restored from an older backup here
+    if fault:
+        raise InputError(f"{shelf.folder} holds the backups of a site with {fault}. Use another folder.")
     return iter(())
 
 
