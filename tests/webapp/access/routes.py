@@ -6,7 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.test import Client
-from django.urls import URLResolver, get_resolver, url_patternsattern
+from django.urls import URLPattern, URLResolver, get_resolver
 
 from tests.webapp.access.rules import PAGE
 from webapp.asgi import application
@@ -27,7 +27,7 @@ def served() -> set[str]:
     return routes
 
 
-def patterns(entries: Iterable[url_patternsattern | URLResolver], prefix: str = "") -> Iterator[str]:
+def patterns(entries: Iterable[URLPattern | URLResolver], prefix: str = "") -> Iterator[str]:
     for entry in entries:
         if isinstance(entry, URLResolver):
             yield from patterns(entry.url_patterns, prefix + str(entry.pattern))
@@ -35,7 +35,7 @@ def patterns(entries: Iterable[url_patternsattern | URLResolver], prefix: str = 
             yield prefix + str(entry.pattern)
 
 
-def _socket_routes() -> list[url_patternsattern]:
+def _socket_routes() -> list[URLPattern]:
     layer: Any = application.application_mapping["websocket"]
     while not hasattr(layer, "routes"):
         layer = layer.app if hasattr(layer, "app") else layer.inner
