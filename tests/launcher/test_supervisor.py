@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -12,7 +13,11 @@ from webapp.launcher.command import Command
 from webapp.launcher.errors import LaunchError, Stopped
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.processes import ProcessRecord, is_alive
+from webapp.launcher.readiness import worker_was_up
+from webapp.launcher.site_home import publish
 from webapp.launcher.supervisor import Supervisor
+from webapp.operations import presence
+from webapp.operations.roles import machine
 
 
 def shell(name: str, script: str, folder: Path, grace_s: float = 60) -> Command:
@@ -49,6 +54,27 @@ def test_death_during_start_up_is_reported_with_the_last_words_of_this_run(tmp_p
         supervisor.start(shell("web", "echo no room >&2; exit 3", tmp_path))
         with pytest.raises(LaunchError, match=r"`web` exited with status 3 .*web\.log\n +no room$"):
             supervisor.wait_until(lambda: False, 60)
+
+
+def test_worker_that_a_job_kills_while_the_site_starts_is_started_again(tmp_path: Path, redis_url: str) -> None:
+    (tmp_path / "run").mkdir()
+    publish(tmp_path, {"REDIS_URL": redis_url})
+    with Supervisor(tmp_path) as supervisor:
+        supervisor.start(shell("ingest", "sleep 600", tmp_path))
+        worker, was_up = supervisor.child("ingest"), partial(worker_was_up, tmp_path)
+
+        def die(state: presence.State) -> bool:
+            pid = worker.process.pid
+            report = presence.Process(machine=machine(), home=str(tmp_path), role="ingest", pid=pid, state=state)
+            presence.announce(redis_url, report)
+            worker.process.kill()
+            return supervisor.wait_until(lambda: worker.process.pid != pid, 60, was_up=was_up)
+
+        assert die("up")
+        assert Ledger(tmp_path).running() == ["ingest"]
+        with pytest.raises(LaunchError, match="while the site was starting"):
+            die("loading")
+    presence.withdraw(redis_url, tmp_path)
 
 
 def test_child_that_keeps_dying_is_restarted_ever_more_slowly_while_the_others_run(tmp_path: Path) -> None:

@@ -82,6 +82,13 @@ def test_playback_copy_passes_exports_that_take_long(hands: Hands) -> None:
     assert [hands.take() for _ in range(3)] == ["long", "copy", None]
 
 
+def test_withdrawals_that_wait_for_a_freeze_leave_the_threads_to_an_alert(hands: Hands) -> None:
+    queue("freeze", kind="datasets.freeze")
+    queue("withdrawal", kind="datasets.withdraw")
+    queue("alert", kind="watching.collect")
+    assert [hands.take() for _ in range(3)] == ["freeze", "alert", None]
+
+
 def test_job_that_was_in_two_dead_workers_runs_alone(hands: Hands) -> None:
     queue("first", "suspect", "last")
     Job.objects.filter(subject="suspect").update(deaths=1, worker="dead")

@@ -8,7 +8,7 @@ from webapp.launcher.ledger import Ledger
 from webapp.launcher.probes import postgres_fault, web_answers
 from webapp.launcher.site_home import published
 from webapp.operations import presence
-from webapp.operations.roles import STANDING, machine
+from webapp.operations.roles import QUEUES, STANDING, machine
 from webapp.watching import demand
 
 
@@ -30,6 +30,17 @@ def unwell(home: Path, *, with_watcher: bool = True) -> dict[str, str]:
     if "web" in roles:
         states["web"] = "up" if web_answers(settings["VTO_HOST"], int(settings["VTO_PORT"])) else "down"
     return {role: state for role, state in states.items() if state not in ("up", "standby")}
+
+
+def worker_was_up(home: Path, pid: int) -> bool:
+    """By its last report. Such a worker may have died of a job, while others were still loading their models."""
+    try:
+        reports = presence.processes(published(home)["REDIS_URL"])
+    except RedisError:
+        return False
+    return any(
+        (each.machine, each.pid, each.state) == (machine(), pid, "up") for each in reports if each.role in QUEUES
+    )
 
 
 def site_fault(home: Path) -> str | None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,7 +17,7 @@ from webapp.launcher.log_files import keeping
 from webapp.launcher.ports import LOOPBACK, Port
 from webapp.launcher.postgres import PrivatePostgres
 from webapp.launcher.programs import put_ffmpeg_on_path
-from webapp.launcher.readiness import site_fault, unwell
+from webapp.launcher.readiness import site_fault, unwell, worker_was_up
 from webapp.launcher.redis import PrivateRedis
 from webapp.launcher.site_commands import SiteCommands, pull_for
 from webapp.launcher.site_home import claim, publish, writable_home
@@ -109,7 +110,7 @@ def _wait_until_warm(supervisor: Supervisor, home: Path) -> None:
                 raise supervisor.child(name).failure(f"The {name} worker could not load its models")
         return not states
 
-    if not supervisor.wait_until(ready, WARM_LIMIT_S, HEALTH_EVERY_S):
+    if not supervisor.wait_until(ready, WARM_LIMIT_S, HEALTH_EVERY_S, partial(worker_was_up, home)):
         raise LaunchError(f"The site did not come up ({site_fault(home)}). The logs are in {supervisor.logs}")
 
 

@@ -67,12 +67,21 @@ class Supervisor:
         """Run a command to its end where the user sees its progress."""
         self._finish(command, None, None)
 
-    def wait_until(self, ready: Callable[[], bool], limit_s: float, every_s: float = POLL_S) -> bool:
-        """False once the time is up. A child that dies meanwhile is an error."""
+    def wait_until(
+        self,
+        ready: Callable[[], bool],
+        limit_s: float,
+        every_s: float = POLL_S,
+        was_up: Callable[[int], bool] = lambda pid: False,
+    ) -> bool:
+        """False once the time is up. A child that dies meanwhile is an error, or is started again if it `was_up`."""
         deadline = time.monotonic() + limit_s
         while time.monotonic() < deadline:
             for child in self._dead():
-                raise child.failure(f"{child.ending()} while the site was starting")
+                if not was_up(child.process.pid):
+                    raise child.failure(f"{child.ending()} while the site was starting")
+                child.start()
+                self._ledger.write(self._records())
             if ready():
                 return True
             time.sleep(every_s)

@@ -22,8 +22,8 @@ from webapp.incidents.work.perform import perform
 
 ALONE_AFTER_DEATHS = 2
 """A death does not say which job caused it. From then on a job runs with no other, and answers only for itself."""
-ONE_AT_A_TIME = ("evidence.export",)
-"""They can take long, and so must leave the other threads to playback copies."""
+ONE_AT_A_TIME = (("evidence.export",), ("datasets.freeze", "datasets.withdraw"))
+"""One job of each group. They can take long, and must leave the other threads to playback copies and alerts."""
 STDERR = 2
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,8 @@ class Worker:
             job = suspect and jobs.claim(suspect.queue, Q(pk=suspect.pk))
             # Our own leases run out while Postgres is away, though the work goes on.
             not_ours = ~Q(pk__in=[each.pk for each in running], worker=jobs.THIS_PROCESS)
-            has_room = ~Q(kind__in=[each.kind for each in running if each.kind in ONE_AT_A_TIME])
+            busy = [group for group in ONE_AT_A_TIME if any(each.kind in group for each in running)]
+            has_room = ~Q(kind__in=[kind for group in busy for kind in group])
             if not (job := job or jobs.claim(queue, not_ours, has_room)):
                 return None
             if _is_suspect(job) and running:
