@@ -67,6 +67,8 @@ def fetch(choice: Choice, role: Role) -> Pin:
         return _checked(pin, role)
     from huggingface_hub import hf_hub_download, snapshot_download
 
+    from tool_runtime.models.progress import beating_bar
+
     repository, file = _split(choice.name)
     try:
         if file:
@@ -75,7 +77,11 @@ def fetch(choice: Choice, role: Role) -> Pin:
         else:
             folder = Path(
                 snapshot_download(
-                    repository, revision=choice.revision, allow_patterns=list(role.files), cache_dir=hub_cache()
+                    repository,
+                    revision=choice.revision,
+                    allow_patterns=list(role.files),
+                    cache_dir=hub_cache(),
+                    tqdm_class=beating_bar(),
                 )
             )
     except Exception as error:  # the hub's, its HTTP client's and the disk's errors share no base
