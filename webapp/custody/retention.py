@@ -21,7 +21,7 @@ def set_rule(user: User, days: int | None, closed_only: bool) -> None:
     if days is None:
         Retention.objects.all().delete()
     else:
-        Retention(days=days, closed_only=closed_only).save()
+        Retention.objects.update_or_create(pk=True, defaults={"days": days, "closed_only": closed_only})
     log.record(user, "set retention", None, days=days, closed_only=closed_only)
 
 
