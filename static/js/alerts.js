@@ -4,8 +4,12 @@ import { api } from "./api.js";
 import { $, $$, fill, onClick } from "./dom.js";
 
 const RECONNECT_MS = 1000;
+const SIGNED_OUT_RECONNECT_MS = 5000;
 const SILENCE_MS = 20_000;
 const FORBIDDEN = 4403;
+
+const NO_CONTACT = $("#live-lost").textContent;
+const SIGNED_OUT = "You are signed out, so alerts cannot reach this page.";
 
 let socket, silence;
 
@@ -21,22 +25,24 @@ function open() {
     refresh().catch(() => {}); // the socket tells of a server that is gone
     expectMore();
   };
-  socket.onclose = ({ code }) => lost(code !== FORBIDDEN);
+  socket.onclose = ({ code }) => lost(code === FORBIDDEN);
   expectMore();
 }
 
 function expectMore() {
   clearTimeout(silence);
-  silence = setTimeout(lost, SILENCE_MS, true);
+  silence = setTimeout(lost, SILENCE_MS, false);
 }
 
-function lost(retry) {
+/** It always tries again: signing in, or changing a password, in another tab gives this one a new session. */
+function lost(isSignedOut) {
   clearTimeout(silence);
   socket.onclose = socket.onmessage = null;
   socket.close();
   $("#live-lost").hidden = false;
-  if (retry) setTimeout(open, RECONNECT_MS);
-  else $("#live-lost").textContent = "You are signed out, so alerts cannot reach this page.";
+  const notice = isSignedOut ? SIGNED_OUT : NO_CONTACT;
+  if ($("#live-lost").textContent !== notice) $("#live-lost").textContent = notice; // or it is read aloud each time
+  setTimeout(open, isSignedOut ? SIGNED_OUT_RECONNECT_MS : RECONNECT_MS);
 }
 
 async function refresh() {
