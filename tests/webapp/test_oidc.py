@@ -11,6 +11,7 @@ from tests import identity_provider
 from tests.webapp.browsing import Browser, logged, shown_once
 from tests.webapp.people import Person
 from tool_runtime.errors import InputError
+from webapp.accounts import oidc, resets
 from webapp.accounts.models import Link, User
 from webapp.accounts.provider import providers
 from webapp.launcher.ports import Port
@@ -120,6 +121,19 @@ def test_reset_ends_the_identity_and_its_link_connects_another(admin: Person, an
     connected("analyst", "thief")
     through(Browser(), "owner", shown_once(admin.post(f"/people/{analyst.user.pk}/reset/").content), provider="")
     assert (lets_in("thief"), lets_in("owner")) == (False, True)
+
+
+def test_reset_during_the_providers_answer_connects_nothing(analyst: Person, monkeypatch: pytest.MonkeyPatch) -> None:
+    arrive = oidc._arrive
+
+    def after_a_reset(*arguments: Any) -> Any:
+        resets.reset_password(analyst.user, None)
+        return arrive(*arguments)
+
+    monkeypatch.setattr(oidc, "_arrive", after_a_reset)
+    connected("analyst", "thief")
+    assert not oidc.identities().exists()
+    assert not User.objects.get().has_usable_password()
 
 
 def test_same_subject_at_another_provider_is_a_stranger(analyst: Person, settings: Settings) -> None:

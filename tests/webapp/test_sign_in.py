@@ -8,9 +8,11 @@ import pytest
 from django.test import Client
 from pytest_django import Settings
 
-from tests.webapp.browsing import NEW_PASSWORD, Browser, logged
+from tests.identity_provider import app_code
+from tests.webapp.browsing import NEW_PASSWORD, Browser, logged, with_app
 from tests.webapp.people import PASSWORD, Person
-from webapp.accounts.models import ApiToken, Link
+from webapp.accounts.forms import ChangePasswordForm
+from webapp.accounts.models import ApiToken, Link, User
 from webapp.custody.models import Detail
 from webapp.launcher.ports import Port
 
@@ -30,6 +32,10 @@ print(loopback.get("/sign-in/")["Location"], "health:", list(loopback.get("/heal
 
 def guess(browser: Browser, username: str, times: int) -> list[int]:
     return [browser.sign_in(username, "a wrong guess").status_code for _ in range(times)]
+
+
+def lose_redis(settings: Settings) -> None:
+    settings.CACHES = {"default": settings.CACHES["default"] | {"LOCATION": f"redis://127.0.0.1:{Port().release()}"}}
 
 
 def test_sign_in_is_logged_with_its_method_and_address(analyst: Person) -> None:
@@ -53,6 +59,11 @@ def test_five_wrong_passwords_stop_that_name_at_that_address_only(analyst: Perso
     assert Browser().sign_in("analyst").status_code == 429
     assert Browser().sign_in("outsider").status_code == 302
     assert Browser("192.0.2.2").sign_in("analyst").status_code == 302
+
+
+def test_person_who_keeps_trying_does_not_lock_out_their_office(analyst: Person, outsider: Person) -> None:
+    guess(Browser(), "analyst", 35)
+    assert Browser().sign_in("outsider").status_code == 302
 
 
 def test_good_passwords_are_not_counted(analyst: Person) -> None:
@@ -92,17 +103,42 @@ def test_known_browser_is_throttled_too(analyst: Person) -> None:
     assert guess(browser, "analyst", 6) == [200] * 5 + [429]
 
 
+def test_thief_of_an_old_password_cannot_lock_the_owner_out(analyst: Person) -> None:
+    thief, own = Browser("198.51.100.1"), Browser()
+    for browser in (thief, own):
+        browser.sign_in("analyst")
+    own.post("/account/", {"old_password": PASSWORD, **NEW_PASSWORD})
+    own.post("/sign-out/")
+    guess(thief, "analyst", 6)
+    guess(Browser(), "analyst", 6)
+    assert own.sign_in("analyst", NEW_PASSWORD["new_password1"]).status_code == 302
+
+
+@pytest.mark.parametrize("deed", ["disable", "reset", "role"])
+def test_change_of_password_under_way_undoes_nothing_that_an_admin_does(
+    admin: Person, analyst: Person, monkeypatch: pytest.MonkeyPatch, deed: str
+) -> None:
+    def interrupt(*_: object) -> None:
+        admin.post(f"/people/{analyst.user.pk}/{deed}/", {"role": "annotator"})
+
+    monkeypatch.setattr(ChangePasswordForm, "validate_password_for_user", interrupt)
+    analyst.post("/account/", {"old_password": PASSWORD, **NEW_PASSWORD})
+    user = User.objects.get(username="analyst")
+    stands = {"disable": not user.is_active, "reset": not user.has_usable_password(), "role": user.role == "annotator"}
+    assert stands[deed]
+
+
 def test_open_session_cannot_be_used_to_guess_the_password(analyst: Person) -> None:
     for _ in range(5):
         analyst.post("/account/", {"old_password": "a wrong guess", **NEW_PASSWORD})
     assert "Too many wrong" in analyst.post("/account/", {"old_password": PASSWORD, **NEW_PASSWORD}).text
 
 
-def test_wrong_links_are_throttled_and_good_ones_are_not_counted() -> None:
+def test_wrong_links_are_throttled_and_a_good_one_beside_them_is_not() -> None:
     link = Link.issue(Link.Purpose.INVITE, role="analyst")
     assert Browser().get(link).status_code == 200
     assert [Browser().get(f"/link/{number}/").status_code for number in range(21)] == [410] * 20 + [429]
-    assert [Browser(address).get(link).status_code for address in ("192.0.2.1", "192.0.2.2")] == [429, 200]
+    assert Browser().get(link).status_code == 200
 
 
 def test_wrong_tokens_are_throttled_and_a_good_one_beside_them_is_not(analyst: Person) -> None:
@@ -114,9 +150,22 @@ def test_wrong_tokens_are_throttled_and_a_good_one_beside_them_is_not(analyst: P
 
 
 def test_no_password_is_checked_while_attempts_cannot_be_counted(analyst: Person, settings: Settings) -> None:
-    settings.CACHES = {"default": settings.CACHES["default"] | {"LOCATION": f"redis://127.0.0.1:{Port().release()}"}}
+    lose_redis(settings)
     answer = Browser().sign_in("analyst")
     assert (answer.status_code, "Redis is away" in answer.text) == (503, True)
+
+
+def test_no_code_is_checked_while_attempts_cannot_be_counted(analyst: Person, settings: Settings) -> None:
+    _, secret = with_app("analyst")
+    (browser := Browser()).sign_in("analyst")
+    lose_redis(settings)
+    assert browser.give_code(app_code(secret)).status_code == 503
+
+
+def test_reset_does_not_wait_for_redis(admin: Person, analyst: Person, settings: Settings) -> None:
+    lose_redis(settings)
+    assert admin.post(f"/people/{analyst.user.pk}/reset/").status_code == 200
+    assert analyst.get("/api/cases").status_code == 401
 
 
 @pytest.mark.parametrize("path", ["/sign-in/", "/api/cases", "/static/icon.svg", "/nothing-here"])

@@ -37,8 +37,7 @@ class Accounts(DefaultAccountAdapter):
         note(request, user, "sign in", method=facts["signal_kwargs"]["method"], second_factor=factors)
         request.session[SIGNED_IN_AT] = time.time()
         request.session.clear_expired()
-        throttle.remember_browser(response, user)
-        return response
+        return throttle.remember_browser(response, user)
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str | None = None, *more: Any, **named: Any

@@ -50,6 +50,14 @@ class User(AbstractUser):
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}{self.sign_outs or ''}"
 
+    def hold_sessions(self) -> bool:
+        """False if their sessions were ended since this row was read. Otherwise none can be until the commit.
+
+        Or a slow request could put a new way in on an account that an admin has just reset.
+        """
+        unchanged = User.objects.filter(pk=self.pk, password=self.password, sign_outs=self.sign_outs)
+        return bool(unchanged.select_for_update(no_key=True))
+
     def end_sessions(self) -> None:
         self.sign_outs = models.F("sign_outs") + 1
         self.save(update_fields=["sign_outs"])

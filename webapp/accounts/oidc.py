@@ -73,13 +73,13 @@ def _refused(request: HttpRequest, reason: str) -> HttpResponse:
 
 def _attach(request: HttpRequest, login: SocialLogin, user: User) -> None:
     SocialAccount.objects.filter(user=user).delete()
-    login.user = user
-    login.save(request, connect=True)
+    login.account.user = user
+    login.account.save()  # `login.save` would also write back the user's row as it was read
     note(request, user, "connect identity", issuer=login.account.provider, subject=login.account.uid)
 
 
 def _connect(request: HttpRequest, login: SocialLogin, user_id: int) -> HttpResponse:
-    if not isinstance(request.user, User) or request.user.pk != user_id:
+    if not isinstance(request.user, User) or request.user.pk != user_id or not request.user.hold_sessions():
         return _refused(request, "You were signed out meanwhile, so nothing was connected.")
     _attach(request, login, request.user)
     messages.success(request, f"You can now sign in with {name()}.")

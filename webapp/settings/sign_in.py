@@ -22,7 +22,8 @@ CACHES = {
     }
 }
 ACCOUNT_RATE_LIMITS = {
-    "password_from_address": "30/10m/ip,5/10m/key",
+    "password_of_name_at_address": "5/10m/key",
+    "password_from_address": "30/10m/ip",
     "password_of_name": "100/h/key",  # more than one address can use up
     "password_in_known_browser": "5/10m/key",
     "login_failed": "5/5m/key,30/d/key",  # allauth counts a person's second-factor codes under this name

@@ -2,11 +2,12 @@
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from webapp.accounts import oidc
+from webapp.accounts import oidc, throttle
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.accounts.forms import ChangePasswordForm, TokenForm
 from webapp.accounts.models import ApiToken
@@ -28,10 +29,14 @@ def account(request: UserRequest) -> HttpResponse:
     form = ChangePasswordForm(request, request.POST or None)
     if not form.is_valid():
         return _page(request, form=form)
-    update_session_auth_hash(request, form.save())
+    with transaction.atomic():
+        if not request.user.hold_sessions():
+            return redirect("account_login")
+        form.save(commit=False).save(update_fields=["password"])  # the rest of the row may be out of date
+    update_session_auth_hash(request, request.user)
     note(request, request.user, "change password")
     messages.success(request, "Your password is changed, and your other sessions are signed out.")
-    return redirect("account")
+    return throttle.remember_browser(redirect("account"), request.user)
 
 
 @require_POST

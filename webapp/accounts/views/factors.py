@@ -10,13 +10,18 @@ from django.urls import reverse_lazy
 from django.views import View
 
 from webapp.accounts.access import signed_in
+from webapp.accounts.throttle import needing_redis
+
+
+def _page(view: "type[View[Any]]", template: str, **options: object) -> Any:
+    return needing_redis()(view.as_view(template_name=f"accounts/factors/{template}.html", **options))
 
 
 def _own(view: "type[View[Any]]", template: str, **options: object) -> Any:
-    return signed_in(view.as_view(template_name=f"accounts/factors/{template}.html", **options))
+    return signed_in(_page(view, template, **options))
 
 
-ask = AuthenticateView.as_view(template_name="accounts/factors/ask.html")
+ask = _page(AuthenticateView, "ask")
 index = _own(IndexView, "index")
 add_app = _own(ActivateTOTPView, "add_app")
 remove_app = _own(DeactivateTOTPView, "remove")

@@ -13,13 +13,12 @@ from webapp.accounts.signing_in import sign_in
 
 @transaction.atomic
 def use_link(request: HttpRequest, secret: str) -> HttpResponse:
-    attempt = throttle.count(request, "link")
-    if attempt is None:
-        return render(request, "429.html", status=429)
+    """A good link is never throttled, or those who reopen spent ones would stop every newcomer at their address."""
     link = Link.unexpired().select_for_update().filter(digest=digest(secret)).first()
     if link is None:
+        if not throttle.count(request, "link"):
+            return render(request, "429.html", status=429)
         return render(request, "accounts/link_spent.html", status=410)
-    attempt.rollback()
     data = request.POST if request.method == "POST" else None
     form = SetPasswordForm(link.user, data) if link.user else NewAccountForm(data, instance=User(role=link.role))
     if "provider" in request.POST:
@@ -28,7 +27,8 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
         for field in ("password1", "password2"):
             form.errors.pop(field, None)
     elif form.is_valid():
-        user = form.save()
+        user = form.save(commit=False)
+        user.save(update_fields=["password"] if link.user else None)
         link.spend()
         return sign_in(request, user, str(link))
     return render(request, "accounts/link.html", {"form": form, "link": link, "provider": oidc.name()})

@@ -12,7 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from webapp.accounts import oidc
+from webapp.accounts import oidc, throttle
 from webapp.accounts.access import UserRequest, signed_in
 from webapp.accounts.forms import THROTTLED, SignInForm
 from webapp.accounts.signing_in import note, sign_in
@@ -39,6 +39,7 @@ def to_provider(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
+@throttle.needing_redis()
 def from_provider(request: HttpRequest, provider_id: str) -> HttpResponse:
     try:
         response: HttpResponse = callback(request, provider_id)
