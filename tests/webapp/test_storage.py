@@ -11,6 +11,7 @@ from contextvars import Context
 from pathlib import Path
 
 import pytest
+from django.db import connection
 from pytest_django import Settings
 
 from tests.buckets import Seaweed
@@ -20,6 +21,7 @@ from tests.webapp import cameras
 from tests.webapp.evidence import finished_run
 from tests.webapp.machines import Machines, files_with, stored
 from tests.webapp.people import Person
+from tests.webapp.restored import url_of
 from tests.webapp.test_datasets import content_of
 from tests.webapp.test_rules import BUS
 from tool_runtime.anomaly.rules import load_rules, shipped_rules
@@ -31,6 +33,8 @@ from tool_runtime.media.source import sha256_of
 from tool_runtime.models.lock import lock_file
 from training.job import Job as Terms
 from training.progress import Progress, Sample
+from webapp.backups.shelf import Shelf
+from webapp.backups.taking import back_up
 from webapp.custody import erasure
 from webapp.custody.models import Erasure
 from webapp.datasets import pool
@@ -324,6 +328,18 @@ def test_a_new_machine_gets_the_signing_key_which_the_bucket_never_holds(machine
         joining.join()
         assert (site_key_path().read_bytes(), site_key_path().stat().st_mode & 0o777) == (key, 0o600)
     assert not store().find(site_key_path().name)
+
+
+def test_a_backup_on_a_machine_that_never_served_has_the_sites_keys_or_is_refused(
+    machines: Machines, postgres_url: str, tmp_path: Path, settings: Settings
+) -> None:
+    joining.join()
+    url, key = url_of(postgres_url, connection.settings_dict["NAME"]), sha256_of(site_key_path())
+    with machines.on():
+        assert key in [item.sha256 for item in back_up(Shelf(tmp_path / "first"), url).manifest.items()]
+    settings.SECRET_KEY = "another"
+    with machines.on(), pytest.raises(InputError, match="Set VTO_SECRET_KEY"):
+        back_up(Shelf(tmp_path / "second"), url)
 
 
 def test_a_machine_with_other_keys_or_another_store_is_refused(

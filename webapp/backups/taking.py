@@ -27,6 +27,9 @@ from webapp.custody import log
 from webapp.custody.models import Entry
 from webapp.evidence.bundle.keys import site_key_path
 from webapp.launcher.errors import LaunchError
+from webapp.storage import joining
+from webapp.storage.models import Identity
+from webapp.storage.store import is_shared
 
 MOST_SNAPSHOTS = 20
 
@@ -41,6 +44,8 @@ def back_up(shelf: Shelf, url: str, keep: int | None = None) -> Taken:
     """`url` is that of Django's own database. A backup with faults pushes no older one out."""
     with shelf.writing():
         database.program("pg_dump", database.major_of(url))
+        if is_shared() and Identity.objects.exists():
+            joining.join()  # this machine may lack the site's keys, or have others
         copier = Copier(shelf, _earlier_items(shelf, url))
         log.record(None, history.BEGUN, None, folder=shelf.folder)
         _copy_the_bulk(copier)
