@@ -1,6 +1,7 @@
 """What a worker makes of outages, deaths, hangs and its own restart. tests/faults has them on a real site."""
 
 import errno
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,6 +9,7 @@ from contextlib import ExitStack
 
 import psycopg
 import pytest
+import redis
 from django.db import connection
 
 from analysis.policies.endpoint import UnreachableError
@@ -15,6 +17,7 @@ from tests.webapp.people import Person, work
 from tool_runtime import pulse
 from tool_runtime.index.parts import index_part
 from tool_runtime.tools import runner
+from webapp.celery import app
 from webapp.incidents import jobs, uploads
 from webapp.incidents.models import Case, Job
 from webapp.incidents.work import investigation, perform, worker
@@ -182,6 +185,17 @@ def test_chunk_that_meets_a_full_disk_is_refused_in_plain_words(
     monkeypatch.setattr(uploads, "receive", raising(FULL))
     response = analyst.chunk(file, 0, b"bytes")
     assert (response.status_code, response.json()["detail"][:25]) == (507, "The server's disk is full")
+
+
+def test_message_acknowledged_while_redis_is_away_leaves_room_for_the_next(monkeypatch: pytest.MonkeyPatch) -> None:
+    with app.connection_for_read() as broker, broker.SimpleQueue("messages") as messages:
+        messages.consumer.qos(prefetch_count=1)
+        messages.put("first")
+        message = messages.get(timeout=PATIENCE_S)
+        with monkeypatch.context() as patch:
+            patch.setattr(redis.client.Pipeline, "execute", raising(redis.ConnectionError()))
+            message.ack_log_error(logging.getLogger(__name__), broker.connection_errors)
+        assert messages.channel.qos.can_consume()
 
 
 def test_one_dead_connection_has_the_whole_pool_replaced(monkeypatch: pytest.MonkeyPatch) -> None:

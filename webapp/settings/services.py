@@ -32,6 +32,9 @@ CELERY_IMPORTS = [
     "webapp.warm_start",
 ]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# Otherwise each acknowledgement goes to Redis. Those that fail while it restarts keep their places in the prefetch
+# window, and a worker whose window is full of them never reads again. No message of ours needs to be delivered anew.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"ack_emulation": False}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "ingest"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
