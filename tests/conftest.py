@@ -1,5 +1,6 @@
 """Every test runs in a temporary home, with a Postgres and a Redis of its own that start when first needed."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -39,6 +40,10 @@ def pytest_configure(config: pytest.Config) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
     django.setup()
 
+    from tests.database import empty_quickly
+
+    empty_quickly()
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
@@ -46,6 +51,11 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     on_site = {item.path for item in items if "site" in item.fixturenames}
     for item in items:
         item.add_marker(pytest.mark.xdist_group("site" if item.path in on_site else item.nodeid.split("::")[0]))
+
+
+def pytest_collection_finish() -> None:
+    """Or each full collection would walk through all that torch and transformers have imported."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
