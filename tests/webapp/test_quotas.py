@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test import Client
 from pytest_django import Settings
 
@@ -153,3 +153,12 @@ def test_no_request_is_refused_for_want_of_redis(
     settings.REDIS_URL = f"unix://{tmp_path}/none"
     monkeypatch.setattr(rate, "_redis", rate._redis.__wrapped__)
     assert analyst.get("/api/cases").status_code == 200
+
+
+def test_script_is_told_to_try_again_while_the_database_is_away(monkeypatch: pytest.MonkeyPatch) -> None:
+    def away(secret: str) -> None:
+        raise OperationalError
+
+    monkeypatch.setattr(ApiToken, "user_of", away)
+    answer = Client(raise_request_exception=False).get("/api/cases", headers={"Authorization": "Bearer vto_any"})
+    assert (answer.status_code, "Retry-After" in answer) == (503, True)

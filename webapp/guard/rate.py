@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from django.conf import settings
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
@@ -11,6 +12,7 @@ from redis import Redis, RedisError
 
 from webapp.guard.callers import token_user
 from webapp.guard.models import Quotas
+from webapp.outages import Outages
 
 WINDOW_S = 60
 UNCOUNTED = {
@@ -32,6 +34,12 @@ class RequestRate(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Callable[..., object], *_: object) -> HttpResponse | None:
         if request.resolver_match and request.resolver_match.route in UNCOUNTED:
             return None
+        try:
+            return self._refusal(request)
+        except OperationalError as error:  # Django shows `Outages` only the errors of views
+            return Outages(self.get_response).process_exception(request, error)
+
+    def _refusal(self, request: HttpRequest) -> HttpResponse | None:
         holder = token_user(request)
         if not (user_id := holder.pk if holder else request.user.pk):
             return None

@@ -83,7 +83,7 @@ def test_no_request_brings_a_server_error(tmp_path: Path) -> None:
             mock.accept()
     print(f"{fuzzer.statuses.total()} requests: {dict(fuzzer.statuses)}")
     assert not fuzzer.faults, "\n".join(f"{fault}\n    {sent}" for fault, sent in fuzzer.faults.items())
-    assert fuzzer.statuses[200] + fuzzer.statuses[201] > fuzzer.statuses[404] + fuzzer.statuses[401]
+    assert fuzzer.statuses[200] + fuzzer.statuses[201] > fuzzer.statuses.total() / 4, "too few got past the door"
 
 
 def _with_generated_values(fuzzer: Fuzzer, route: str, cases: hypothesis.strategies.SearchStrategy[Case]) -> None:
