@@ -143,9 +143,12 @@ class Correction(Activity):
         super().__init__(stack)
         self._case_of_a_fire()
         stack.send("POST", f"/cases/{self.case}/review/open")
+        self.path = ""
 
     def begin(self) -> None:
         send = self.stack.send
+        if self.path:
+            send("POST", f"{self.path}/drop")  # no one may hold more than ten
         self.gate = self.stack.gate(self.role, self.cached)
         (item,) = send("POST", "/review/items", case=self.case, files=[self.file], questions=[QUESTION], drafted=False)
         self.path = f"/review/items/{item['id']}"
