@@ -2,6 +2,7 @@
 
 from django.contrib.auth.management import create_permissions
 from django.contrib.contenttypes.management import create_contenttypes
+from django.contrib.contenttypes.models import ContentType
 from django.db.backends.postgresql.operations import DatabaseOperations
 from django.db.models.signals import post_migrate
 
@@ -14,5 +15,6 @@ def empty_quickly() -> None:
 
 
 def _deletions(operations: DatabaseOperations, style: object, tables: list[str], **_: object) -> list[str]:
+    ContentType.objects.clear_cache()
     unguarded = "SET LOCAL session_replication_role = replica"  # no foreign keys, and no trigger on the custody log
     return ["; ".join([unguarded, *(f"DELETE FROM {operations.quote_name(table)}" for table in tables)])]

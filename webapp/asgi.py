@@ -1,7 +1,9 @@
 """The web process: pages and the API over HTTP, and live updates over WebSockets."""
 
+import gc
 import os
 import warnings
+from importlib import import_module
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import CookieMiddleware
@@ -21,3 +23,7 @@ from webapp.watching import sockets as watching  # noqa: E402
 
 _sockets = CookieMiddleware(URLRouter([*incidents.routes, *annotations.routes, *watching.routes]))
 application = ProtocolTypeRouter({"http": BodyLimit(_django), "websocket": SocketLimits(_sockets)})
+
+# The first request need not wait for the imports, and no later one for a full collection to walk through them.
+import_module("webapp.urls")
+gc.freeze()

@@ -17,6 +17,7 @@ from tool_runtime.home import home
 from tool_runtime.media.source import sha256_of
 from tool_runtime.models.lock import lock_file, pins
 from training.datasets import read, seal
+from webapp import vault
 from webapp.accounts.models import User
 from webapp.annotations.models import Item
 from webapp.backups.manifest import DATABASE
@@ -29,7 +30,6 @@ from webapp.evidence.models import Export
 from webapp.incidents import uploads
 from webapp.incidents.models import Case, File, Job, Run
 from webapp.retraining.models import Comparison, Policy, Training
-from webapp.watching import vault
 from webapp.watching.models import Source
 
 SITES = sorted(Path(__file__).with_name("sites").iterdir())

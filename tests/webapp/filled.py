@@ -25,6 +25,7 @@ from training.contest import judged
 from training.policy_eval import Outcome
 from training.progress import Progress
 from training.tasks import Grade
+from webapp import vault
 from webapp.accounts.models import ApiToken, Link, User
 from webapp.annotations import approval, intake, leases
 from webapp.annotations.models import Feedback, Item, Opening, Rules
@@ -43,7 +44,6 @@ from webapp.incidents.work.investigation import store
 from webapp.retraining import registry, trainings
 from webapp.retraining.models import Comparison, Pin, Policy, Schedule, Switch, Training
 from webapp.retraining.plans import Plan
-from webapp.watching import vault
 from webapp.watching.models import Alert, Source
 
 CLIP_S = 3

@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.conf import settings
+from django.contrib.auth.management import create_permissions
 from django.db import connection
 from django.utils import timezone
 
@@ -104,6 +106,8 @@ def test_every_record_and_file_comes_back_through_a_private_postgres(url, shelf,
     """Restored into a home of its own, backed up again while that is stopped, and restored from there."""
     site = fill()
     site_key()
+    for app in apps.get_app_configs():  # a real site has these rows, and a restore would add them
+        create_permissions(app, verbosity=0)
     held = site.case.excerpts.create(since=timezone.now(), until=timezone.now()).held
     held.mkdir(parents=True)
     (held / "1.ts").write_bytes(b"held footage")

@@ -14,7 +14,8 @@ from tests.webapp.cameras import ADDRESS, add
 from tests.webapp.people import Person
 from tool_runtime.home import home
 from tool_runtime.live.reports import Status
-from webapp.watching import demand, faults, vault
+from webapp import vault
+from webapp.watching import demand, faults
 from webapp.watching.models import Source
 
 HOOK = "http://127.0.0.1:8555/hook/h00k"

@@ -42,13 +42,17 @@ def signed_in(
     return checked
 
 
+def require_admin(user: User) -> None:
+    if not user.is_admin:
+        raise PermissionDenied("Only an admin can do this.")
+
+
 def admins_only(
     view: Callable[Concatenate[UserRequest, P], HttpResponseBase],
 ) -> Callable[Concatenate[HttpRequest, P], HttpResponseBase]:
     @wraps(view)
     def checked(request: UserRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
-        if not request.user.is_admin:
-            raise PermissionDenied("Only an admin can do this.")
+        require_admin(request.user)
         return view(request, *args, **kwargs)
 
     return signed_in(checked)

@@ -13,9 +13,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from tool_runtime.errors import InputError
+from webapp import vault
 from webapp.accounts import throttle
 from webapp.accounts.signing_in import note
-from webapp.watching import vault
 
 SIGNED_IN_AT = "signed_in_at"
 FRESH_FOR_S = 600

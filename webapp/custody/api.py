@@ -1,10 +1,9 @@
 from typing import Annotated
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied
 from ninja import Field, Query, Router, Schema, Status
 
-from webapp.accounts.access import UserRequest
+from webapp.accounts.access import UserRequest, require_admin
 from webapp.custody import audit, deletion, retention
 from webapp.custody.models import Hold, Retention
 from webapp.incidents.access import case_for
@@ -30,11 +29,6 @@ class RuleOut(RuleIn):
 
 class After(Schema):
     after: int = Field(0, ge=0, lt=2**63, description=f"The last `number` that you have. Up to {MOST_LINES} follow")
-
-
-def _require_admin(request: UserRequest) -> None:
-    if not request.user.is_admin:
-        raise PermissionDenied("Only an admin can do this.")
 
 
 def _described(days: int | None, closed_only: bool) -> RuleOut:
@@ -64,20 +58,20 @@ def lift_hold(request: UserRequest, case_id: UUID) -> Status[None]:
 @router.get("/custody/log", response=list[audit.Line])
 def whole_log(request: UserRequest, page: Query[After]) -> list[audit.Line]:
     """For admins. A case's entries have their `detail` only for its members."""
-    _require_admin(request)
+    require_admin(request.user)
     return audit.lines(request.user, audit.entries().filter(number__gt=page.after)[:MOST_LINES], whole_log=True)
 
 
 @router.get("/custody/check", response=audit.Check)
 def check_log(request: UserRequest, known: Annotated[str, Field(pattern="^([0-9a-f]{64})?$")] = "") -> audit.Check:
     """For admins. `known` is a hash noted earlier, which must still be in the log."""
-    _require_admin(request)
+    require_admin(request.user)
     return audit.check(known)
 
 
 @router.get("/custody/retention", response=RuleOut)
 def get_retention(request: UserRequest) -> RuleOut:
-    _require_admin(request)
+    require_admin(request.user)
     rule = Retention.objects.first()
     return _described(rule.days, rule.closed_only) if rule else _described(None, True)
 
@@ -85,7 +79,7 @@ def get_retention(request: UserRequest) -> RuleOut:
 @router.post("/custody/retention", response=RuleOut)
 def set_retention(request: UserRequest, body: RuleIn, dry_run: bool = False) -> RuleOut:
     """For admins. With `dry_run`, it only counts."""
-    _require_admin(request)
+    require_admin(request.user)
     if not dry_run:
         retention.set_rule(request.user, body.days, body.closed_only)
     return _described(body.days, body.closed_only)

@@ -1,17 +1,15 @@
 """The `auth` of API routes that only admins may use."""
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
-from webapp.accounts.access import Session, Token
+from webapp.accounts.access import Session, Token, require_admin
 from webapp.accounts.models import User
 
 
 def _admin(user: object) -> User | None:
     if not isinstance(user, User):
         return None
-    if not user.is_admin:
-        raise PermissionDenied("Only an admin can do this.")
+    require_admin(user)
     return user
 
 

@@ -1,7 +1,6 @@
-from django.core.exceptions import PermissionDenied
 from ninja import Field, Router, Schema
 
-from webapp.accounts.access import UserRequest
+from webapp.accounts.access import UserRequest, require_admin
 from webapp.operations.problems import problems
 from webapp.operations.status import Status, status
 
@@ -16,7 +15,6 @@ class OperationsOut(Schema):
 @router.get("/operations", response=OperationsOut)
 def read_operations(request: UserRequest) -> OperationsOut:
     """For admins. The queues, processes, models and disks of every machine."""
-    if not request.user.is_admin:
-        raise PermissionDenied("Only an admin can do this.")
+    require_admin(request.user)
     now = status()
     return OperationsOut(problems=problems(now), status=now)

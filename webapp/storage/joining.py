@@ -7,12 +7,12 @@ from uuid import UUID
 from django.db import connection, transaction
 
 from tool_runtime.errors import InputError
+from webapp import vault
 from webapp.evidence.bundle.keys import site_key, site_key_path
 from webapp.launcher.files import write_private
 from webapp.storage.keys import SITE_MARK
 from webapp.storage.models import Identity
 from webapp.storage.store import is_shared, store
-from webapp.watching import vault
 
 LOCK = int.from_bytes(b"joining")
 SAME_STORE = "Give every machine the same VTO_S3_URL and DATABASE_URL, or on local files the same home."

@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
+from webapp.accounts.access import require_admin
 from webapp.accounts.models import User
 from webapp.incidents.access import cases_of
 from webapp.watching.models import Alert, Source
@@ -25,11 +25,6 @@ def source_to_change(user: User, source_id: UUID) -> Source:
     source = source_for(user, source_id)
     require_admin(user)
     return source
-
-
-def require_admin(user: User) -> None:
-    if not user.is_admin:
-        raise PermissionDenied("Only an admin can do this.")
 
 
 def alerts_of(user: User) -> QuerySet[Alert]:

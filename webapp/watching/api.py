@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 from ninja.pagination import paginate
 
-from webapp.accounts.access import UserRequest
+from webapp.accounts.access import UserRequest, require_admin
 from webapp.incidents.access import cases_of
 from webapp.watching import access, alerts, board, sources, views
 from webapp.watching.models import Alert, Source, TakenFile
@@ -24,7 +24,7 @@ def list_sources(request: UserRequest) -> QuerySet[Source]:
 
 @router.post("/live/sources", response={201: SavedSource})
 def add_source(request: UserRequest, body: SourceIn) -> Status[dict[str, object]]:
-    access.require_admin(request.user)
+    require_admin(request.user)
     source = Source()
     return Status(201, {"webhook_secret": sources.save(source, body, request.user), "source": source})
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.postgres.aggregates import ArrayAgg
+from django.db import connection, transaction
 from django.db.models import Prefetch, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.template.loader import render_to_string
@@ -88,8 +89,11 @@ def banner(user: User) -> dict[str, str]:
     return {part: render_to_string(f"watching/parts/{part}.html", context) for part in PARTS}
 
 
+@transaction.atomic
 def banners(user_ids: Collection[int]) -> dict[int, dict[str, str]]:
     """Those who have the same role, cameras and cases with waiting alerts share one `banner`."""
+    with connection.cursor() as cursor:  # or one of them could gain a case between the grouping and the drawing
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
     alerted = Alert.objects.filter(acknowledged_at=None).values("case")
     cases = Case.members.through.objects.filter(user__in=user_ids, case__in=alerted)
     sources = Source.recipients.through.objects.filter(user__in=user_ids)

@@ -12,10 +12,11 @@ from tool_runtime.errors import InputError
 from tool_runtime.home import home
 from tool_runtime.live import address
 from tool_runtime.live.orders import Areas, Hours
+from webapp import vault
 from webapp.accounts.models import CASE_ROLES, User
 from webapp.custody import log
 from webapp.storage.store import is_shared
-from webapp.watching import faults, vault, webhooks
+from webapp.watching import faults, webhooks
 from webapp.watching.changes import announce
 from webapp.watching.models import Source
 

@@ -20,9 +20,10 @@ from tool_runtime.live.reports import Judged, Seen, Status
 from tool_runtime.live.sentry import Sentry
 from tool_runtime.live.watch import Post, Watch
 from tool_runtime.models.lazy import Lazy
+from webapp import vault
 from webapp.incidents.jobs import release_connection
 from webapp.storage.store import is_shared
-from webapp.watching import alerts, excerpts, faults, vault, webhooks
+from webapp.watching import alerts, excerpts, faults, webhooks
 from webapp.watching.models import Source
 from webapp.watching.reading import read
 from webapp.watching.sources import checked_folder

@@ -15,8 +15,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from tool_runtime.errors import InputError
+from webapp import vault
 from webapp.incidents.jobs import release_connection
-from webapp.watching import vault
 from webapp.watching.models import Alert, Delivery, Source
 
 PAUSES_S = (5, 30, 120, 600, 1800, 3600, 10800)

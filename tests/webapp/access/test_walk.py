@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import get_args
 from uuid import uuid4
 
@@ -21,6 +22,7 @@ from tests.webapp.test_asgi import Connection
 from webapp.api import api
 from webapp.guard.rate import UNCOUNTED
 from webapp.rules import store
+from webapp.watching import board
 
 ORIGIN = "http://testserver"
 FORGER = Client(enforce_csrf_checks=True, raise_request_exception=False)
@@ -78,8 +80,9 @@ def test_every_id_in_a_body_is_in_a_sample() -> None:
                 assert re.search(rf'"{field}": \[?"\{{\w+_id\}}"', sample), f"{method} {path}: {field}"
 
 
-def test_each_caller_gets_what_the_rules_say_and_nothing_of_another_case() -> None:
+def test_each_caller_gets_what_the_rules_say_and_nothing_of_another_case(monkeypatch) -> None:
     """One test, since the site takes seconds to fill."""
+    monkeypatch.setattr(board, "banner", cache(board.banner))  # every request is undone, so it never changes
     world, faults = build(), list[str]()
     try:
         for route, allowed in RULES.items():
