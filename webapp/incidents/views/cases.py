@@ -48,7 +48,7 @@ def _has_incident() -> Q:
     """A run that was cut short has no verdict, but the hazards that it had found still count."""
     hazards = Q(*(Q(result__findings__contains=[{"hazard": kind}]) for kind in get_args(Hazard)), _connector=Q.OR)
     cut_short = Step.objects.filter(run__case=OuterRef("pk"), run__state__in=(Run.State.FAILED, Run.State.CANCELLED))
-    return Q(Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident"))) | Exists(cut_short.filter(hazards))
+    return Q(Exists(Run.objects.filter(case=OuterRef("pk"), verdict="incident"))) | Q(Exists(cut_short.filter(hazards)))
 
 
 @require_POST
