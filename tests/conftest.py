@@ -45,12 +45,17 @@ def pytest_configure(config: pytest.Config) -> None:
     empty_quickly()
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """Side by side, a file stays on one worker, and so do all files that share the site."""
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> Iterator[None]:
+    """Side by side, a file stays on one worker, and so do all files that share the site.
+
+    Those go first, so that neither worker ends long after the other.
+    """
     on_site = {item.path for item in items if "site" in item.fixturenames}
     for item in items:
         item.add_marker(pytest.mark.xdist_group("site" if item.path in on_site else item.nodeid.split("::")[0]))
+    yield
+    items.sort(key=lambda item: item.path not in on_site)
 
 
 def pytest_collection_finish() -> None:
