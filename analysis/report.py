@@ -23,7 +23,7 @@ def report(episode: Episode, policy: str) -> Run:
         *_opening(episode, verdict),
         *_hazards(findings),
         *_observations(episode),
-        *_ruled_out(episode, findings, verdict),
+        *_ruled_out(episode, verdict),
         *_limits(episode),
         *_gaps(gaps),
         *dict.fromkeys(ask_back.question for ask_back in episode.request.ask_backs),
@@ -86,18 +86,18 @@ def _observations(episode: Episode) -> list[str]:
     return list(dict.fromkeys(summaries))
 
 
-def _ruled_out(episode: Episode, findings: list[Finding], verdict: Verdict) -> Iterator[str]:
+def _ruled_out(episode: Episode, verdict: Verdict) -> Iterator[str]:
     """Hazards that were checked in full and not found: the question's first, then the hints and leads."""
     asked: defaultdict[str, list[str]] = defaultdict(list)
     followed: defaultdict[str, list[str]] = defaultdict(list)
     for check in agenda(episode):
-        if not _is_ruled_out(check, episode, findings):
+        if not _is_ruled_out(check, episode):
             continue
         subject, where = check.arguments.get("text"), place(check.media, check.extent(episode.looks))
         subject = episode.subject(check.tool) + (f' (including "{subject}")' if subject else "")
         if check.origin == "asked":
             asked[subject].append(where)
-        elif not any(_is_within(check, other, episode, findings) for other in episode.request.checks):
+        elif not any(_is_within(check, other, episode) for other in episode.request.checks):
             followed[subject].append(where)
     opening, last = ("Clear of", "and") if verdict == "clear" else ("No sign of", "or")
     yield from _by_place(asked, opening, last, most=None)
@@ -113,20 +113,22 @@ def _by_place(places: dict[str, list[str]], opening: str, last: str, most: int |
         yield f"{opening} {listing(names, last=last)} in {where}."
 
 
-def _is_within(check: Check, asked: Check, episode: Episode, findings: list[Finding]) -> bool:
+def _is_within(check: Check, asked: Check, episode: Episode) -> bool:
     inner, outer = check.extent(episode.looks), asked.extent(episode.looks)
     same = (check.tool, check.media) == (asked.tool, asked.media)
-    return same and outer[0] <= inner[0] and inner[1] <= outer[1] and _is_ruled_out(asked, episode, findings)
+    return same and outer[0] <= inner[0] and inner[1] <= outer[1] and _is_ruled_out(asked, episode)
 
 
-def _is_ruled_out(check: Check, episode: Episode, findings: list[Finding]) -> bool:
+def _is_ruled_out(check: Check, episode: Episode) -> bool:
+    """What was found counts even where the report cites another tool's finding in its place."""
     if check.tool not in HAZARD_TOOLS.values():
         return False
     found = any(
         finding.hazard
         and (HAZARD_TOOLS[finding.hazard], finding.media) == (check.tool, check.media)
         and overlap((finding.start_s, finding.end_s), check.extent(episode.looks))
-        for finding in findings
+        for step in episode.steps
+        for finding in step.result.findings
     )
     return not found and not unsettled(check, episode.steps, episode.looks)
 

@@ -13,3 +13,9 @@ def test_a_fire_that_the_anomaly_tool_also_saw_is_cited_once() -> None:
 
 def test_an_anomaly_that_says_more_or_lasts_much_longer_is_cited_too() -> None:
     assert labels_cited("arson", 30) == labels_cited("fire", 90) == ["anomaly", "fire"]
+
+
+def test_an_anomaly_that_is_cited_as_a_fire_is_not_reported_as_absent() -> None:
+    events = [event("fire", 20, 23), event("anomaly", 15, 30).model_copy(update={"label": "fire"})]
+    run = World(events=events).run(asking("detect_anomaly", "detect_fire_smoke"))
+    assert "unusual events" not in run.answer
