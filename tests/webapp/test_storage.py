@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import nullcontext
 from contextvars import Context
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -304,13 +305,15 @@ def test_what_only_the_watchers_machine_has_reaches_the_case_and_the_page(
             alerts.file_judged(source, Judged(path, "signature", sha256_of(path), [cameras.seen()]))
         copies.save([b"a picture"], source.picture)
     assert (admin.get("/api/live/alerts").json()["count"], File.objects.count()) == (1, 0)
+    Excerpt.objects.update(until=Excerpt.objects.get().until - timedelta(days=2))
     excerpts.queue_those_due()
     shipping.ship_excerpts()
-    assert Excerpt.objects.get().state == "waiting"
+    assert (Excerpt.objects.get().state, Excerpt.objects.get().fault) == ("waiting", excerpts.UNSENT)
     with machines.on("watcher"):
         shipping.ship_excerpts()
         pictures.ship()
     shutil.rmtree(folder)
+    assert not Excerpt.objects.get().fault
     with machines.on():
         perform(jobs.claim("ingest"))
     assert b"".join(originals.acknowledged(Case.objects.get().runs.get().files.get())) == fire

@@ -25,7 +25,8 @@ SEQUEL = timedelta(seconds=60)
 MOST_FOR_REPEATS = 10
 WRITTEN_WITHIN = timedelta(seconds=1)
 ORPHANED_AFTER_S = 60
-SENT_WITHIN = timedelta(days=1)
+SENT_WITHIN = timedelta(minutes=10)
+UNSENT = "the watcher's machine has not sent it yet"
 SHIPPED_FILE = "file"
 logger = logging.getLogger(__name__)
 
@@ -59,15 +60,18 @@ def due(since: timedelta = WRITTEN_WITHIN) -> QuerySet[Excerpt]:
 
 
 def queue_those_due() -> None:
-    """With a bucket, the machine that holds one queues it, unless that machine stays away."""
-    for excerpt in due(SENT_WITHIN if is_shared() else WRITTEN_WITHIN):
+    """With a bucket, the machine that holds one queues it, however late."""
+    if is_shared():
+        due(SENT_WITHIN).filter(fault="").update(fault=UNSENT)
+        return
+    for excerpt in due():
         hold(excerpt)
         queue(excerpt)
 
 
 @transaction.atomic
 def queue(excerpt: Excerpt) -> None:
-    if Excerpt.objects.filter(pk=excerpt.pk, state=excerpt.state).update(state=Excerpt.State.QUEUED):
+    if Excerpt.objects.filter(pk=excerpt.pk, state=excerpt.state).update(state=Excerpt.State.QUEUED, fault=""):
         jobs.enqueue_for("watching.collect", excerpt.pk, "ingest", excerpt.case_id)
 
 
