@@ -2,6 +2,7 @@
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from redis import Redis
 
 from tests.webapp.people import Person
@@ -65,6 +66,15 @@ def test_users_take_turns_at_questions(analyst: Person, outsider: Person) -> Non
             person.ask(file.case)
     askers = [job.run.asked_by.username for job in order_of("agent")]
     assert sorted(askers[:2]) == sorted(askers[2:4]) == ["analyst", "outsider"]
+
+
+def test_an_alerts_question_does_not_wait_behind_its_owners_others(analyst: Person) -> None:
+    (file,), (clip,) = uploads(analyst, 1), uploads(analyst, 1)
+    File.objects.update(state=File.State.READY)
+    clip.case.excerpts.create(source_name="Yard", since=timezone.now(), until=timezone.now())
+    for case in [file.case] * 4 + [clip.case]:
+        analyst.ask(case)
+    assert clip.case_id in [job.case_id for job in order_of("agent")[:2]]
 
 
 def test_many_jobs_leave_one_message_in_the_way_of_periodic_tasks(analyst: Person, redis_url: str) -> None:

@@ -22,7 +22,7 @@ from tool_runtime import pulse
 from webapp.celery import app
 from webapp.incidents import turns
 from webapp.incidents.changes import changing
-from webapp.incidents.models import File, Job, Run
+from webapp.incidents.models import Case, File, Job, Run
 
 LEASE = timedelta(seconds=settings.LEASE_S)
 HEARTBEAT_S = settings.LEASE_S / 6
@@ -44,6 +44,8 @@ def enqueue(kind: Job.Kind, subject: File | Run, parts: Iterable[int] = (0,)) ->
         about = {"file": subject, "asker": subject.uploaded_by_id, "bulk": not is_awaited}
     else:
         about = {"run": subject, "asker": subject.asked_by_id}
+    if Case.objects.filter(pk=subject.case_id, excerpts__isnull=False).exists():
+        about["asker"] = 0  # an alert does not wait behind its owner's other questions
     Job.objects.bulk_create(Job(kind=kind, queue=queue, case_id=subject.case_id, part=part, **about) for part in parts)
     _wake_on_commit(queue)
 
