@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
+from psycopg.errors import ProgramLimitExceeded
 
 from tool_runtime.errors import MediaError, Unavailable, is_disk_full
 
@@ -28,6 +29,8 @@ def outage_behind(error: Exception) -> str | None:
     # Of a subprocess there are only its last words, and it may have removed what filled the disk.
     if os.strerror(errno.ENOSPC) in str(error):
         return DISK_FULL
+    if isinstance(error.__cause__, ProgramLimitExceeded):  # Postgres will refuse the same row however long we wait
+        return None
     return NO_DATABASE if isinstance(error, OperationalError | InterfaceError) else None
 
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 import redis
-from django.db import connection
+from django.db import OperationalError, connection
 
 from analysis.policies.endpoint import UnreachableError
 from tests.webapp.people import Person, work
@@ -21,6 +21,7 @@ from webapp.celery import app
 from webapp.incidents import jobs, uploads
 from webapp.incidents.models import Case, Job
 from webapp.incidents.work import investigation, perform, worker
+from webapp.outages import outage_behind
 
 PATIENCE_S = 120
 FULL = OSError(errno.ENOSPC, "No space left on device")
@@ -185,6 +186,12 @@ def test_chunk_that_meets_a_full_disk_is_refused_in_plain_words(
     monkeypatch.setattr(uploads, "receive", raising(FULL))
     response = analyst.chunk(file, 0, b"bytes")
     assert (response.status_code, response.json()["detail"][:25]) == (507, "The server's disk is full")
+
+
+def test_value_that_postgres_will_never_take_is_no_outage() -> None:
+    with pytest.raises(OperationalError, match="too large") as refusal, connection.cursor() as cursor:
+        cursor.execute("SELECT repeat('ab', 2000000000)")
+    assert outage_behind(refusal.value) is None
 
 
 def test_message_acknowledged_while_redis_is_away_leaves_room_for_the_next(monkeypatch: pytest.MonkeyPatch) -> None:
