@@ -6,11 +6,11 @@ from pydantic import AfterValidator, BaseModel, JsonValue
 
 from analysis.records import Verdict
 from training.trajectories import Event, Mark
-from webapp.incidents.by_hand.request import is_text
+from webapp.guard.storable import NOT_TEXT
 
 
 def _storable(text: str) -> str:
-    if not is_text(text):
+    if NOT_TEXT.search(text):
         raise ValueError("it holds bytes that are not text")
     return text.strip()
 

@@ -4,9 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-# Postgres cannot store a NUL.
-ANY_TEXT = r"^[^\x00]*$"
-SOME_TEXT = r"^[^\x00]*[^\x00\s][^\x00]*$"
+SOME_TEXT = r"\S"
 
 
 def runs_leftwards(text: str) -> bool:

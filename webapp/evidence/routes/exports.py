@@ -16,7 +16,6 @@ from webapp.guard import quotas
 from webapp.incidents import jobs
 from webapp.incidents.access import case_for
 from webapp.incidents.changes import Conflict
-from webapp.incidents.text import ANY_TEXT
 from webapp.ranges import ranged_response
 from webapp.storage.keys import key_of
 from webapp.storage.store import store
@@ -27,7 +26,7 @@ router = Router(tags=["Evidence"])
 class ExportIn(Schema):
     kind: Export.Kind = Field(description="A `preview` is the redacted clips alone, and replaces the one before")
     redacted: bool = False
-    remarks: str = Field("", max_length=Export.MAX_REMARKS_CHARS, pattern=ANY_TEXT, description="For the summary")
+    remarks: str = Field("", max_length=Export.MAX_REMARKS_CHARS, description="For the summary")
 
     model_config = {"extra": "forbid"}  # a misspelt `redacted` must not hand out the originals
 

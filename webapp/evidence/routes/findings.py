@@ -17,10 +17,10 @@ from webapp.evidence.models import Review
 from webapp.evidence.spreadsheet import findings_csv
 from webapp.incidents.access import case_for
 from webapp.incidents.models import Case
-from webapp.incidents.text import ANY_TEXT, SOME_TEXT
+from webapp.incidents.text import SOME_TEXT
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Note = Annotated[str, Field(max_length=Review.MAX_NOTE_CHARS, pattern=ANY_TEXT)]
+Note = Annotated[str, Field(max_length=Review.MAX_NOTE_CHARS)]
 
 router = Router(tags=["Evidence"])
 

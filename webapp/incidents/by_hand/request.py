@@ -1,6 +1,5 @@
 """Check a call that an analyst made, and queue it as a run of one step."""
 
-import re
 from collections.abc import Mapping
 
 from pydantic import JsonValue, ValidationError
@@ -10,6 +9,7 @@ from tool_runtime.errors import InputError
 from tool_runtime.tools.base import Arguments
 from tool_runtime.tools.registry import tools
 from webapp.accounts.models import User
+from webapp.guard import storable
 from webapp.incidents import runs
 from webapp.incidents.changes import changing
 from webapp.incidents.models import Case, File, Run
@@ -42,25 +42,13 @@ def call(case: Case, user: User, tool: str, given: Mapping[str, JsonValue], foll
 def checked(tool: str, given: Mapping[str, JsonValue]) -> Arguments:
     if tool not in tools():
         raise InputError(f"there is no tool named {tool!r}; the tools are {', '.join(tools())}")
-    if not is_text(dict(given)):
-        raise InputError("an argument holds bytes that are not text")
+    storable.check(given, "an argument")
     try:
         arguments: Arguments = tools()[tool].arguments.model_validate(given)
     except ValidationError as error:
         faults = {fault["loc"][:1]: fault["msg"].removeprefix("Value error, ") for fault in error.errors()}
         raise InputError("; ".join(": ".join(map(str, (*name, fault))) for name, fault in faults.items())) from error
     return arguments
-
-
-def is_text(value: JsonValue) -> bool:
-    """Postgres stores neither a NUL nor half of a surrogate pair."""
-    parts = [value]
-    for part in parts:  # it grows, so that no depth of nesting can overflow the stack
-        if isinstance(part, dict):
-            parts += [*part, *part.values()]
-        elif isinstance(part, list):
-            parts += part
-    return not any(isinstance(part, str) and re.search("[\0\ud800-\udfff]", part) for part in parts)
 
 
 def _usable(case: Case, name: str) -> File:
