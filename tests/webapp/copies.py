@@ -58,8 +58,6 @@ def of_case(case: Case, count: int) -> None:
     multiply(rows, count)
     made = set(Case.objects.values_list("pk", flat=True)) - before
     log_views((key for _ in range(ENTRIES_PER_CASE) for key in made), case.owner.username)
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT setval('annotations_observation_id_seq', max(id)) FROM annotations_observation")
 
 
 def with_all_of(runs: QuerySet[Run]) -> list[QuerySet[Any]]:
