@@ -12,7 +12,8 @@ import hypothesis
 import pytest
 import redis
 
-from tests.site import Site, is_site_setting
+from tests.hook import remembered
+from tests.site import Site, hooked_path, is_site_setting
 from webapp.launcher.postgres import PrivatePostgres
 from webapp.launcher.programs import put_ffmpeg_on_path
 from webapp.launcher.redis import PrivateRedis
@@ -30,6 +31,11 @@ def pytest_configure(config: pytest.Config) -> None:
     """Django's settings read the environment once, so it is laid out here, before any test module is imported."""
     for name in list(filter(is_site_setting, os.environ)):
         del os.environ[name]
+    if not hasattr(config, "workerinput"):
+        outputs = tempfile.TemporaryDirectory(prefix="vto-outputs-")
+        config.add_cleanup(outputs.cleanup)
+        os.environ.update({remembered.FOLDER: outputs.name, "PYTHONPATH": hooked_path()})
+    remembered.install()
     if config.getoption("numprocesses"):  # this process only deals out tests, and the workers inherit its environment
         return
     home = config.stash[HOME] = Path(tempfile.mkdtemp(prefix="vto-test-")).resolve()

@@ -27,6 +27,11 @@ def is_site_setting(name: str) -> bool:
     return name in ("DATABASE_URL", "REDIS_URL") or name.startswith(("VTO_", "CELERY_", "DJANGO_", "PG"))
 
 
+def hooked_path() -> str:
+    """A PYTHONPATH under which processes run `tests/hook`."""
+    return os.pathsep.join(filter(None, [str(Path(__file__).with_name("hook")), os.environ.get("PYTHONPATH")]))
+
+
 def clean_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not is_site_setting(name)}
 

@@ -17,6 +17,7 @@ import httpx
 import pytest
 
 from tests import footage
+from tests.hook import remembered
 from tests.site import VTO, Site
 from webapp.launcher.install import install_missing
 from webapp.launcher.ports import LOOPBACK
@@ -59,6 +60,7 @@ socket.socket(type=socket.SOCK_DGRAM).sendto(b"?", ("{LOOPBACK}", {ports[1]}))""
 
 
 def test_main_job_connects_only_to_postgres_redis_and_the_site(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.delenv(remembered.FOLDER)
     site, log = Site(only=["web", "ingest", "agent", "proxy", "beat"]), tmp_path / "log"
     subprocess.run([VTO, "models", "pull"], env=site.env, check=True, capture_output=True)
     wrapper = tmp_path / "vto"
@@ -67,7 +69,7 @@ def test_main_job_connects_only_to_postgres_redis_and_the_site(tmp_path: Path, m
     monkeypatch.setattr("tests.site.VTO", wrapper)
     with site, httpx.Client(base_url=site.url, timeout=600, trust_env=False) as client:
         services = {urlsplit(published(site.home)[name]).port for name in ("DATABASE_URL", "REDIS_URL")}
-        _do_main_job(site, client, footage.fire_clip(tmp_path / "yard.mp4", 4, fire_from_s=1))
+        _do_main_job(site, client, footage.fire_clip(tmp_path / "yard.mp4", 2, fire_from_s=0))
     assert peers(log) - {f"{LOOPBACK}:{site.port}"} == {f"{LOOPBACK}:{port}" for port in services}
 
 

@@ -9,8 +9,6 @@ import psutil
 from tool_runtime.cache import replacing
 from webapp.launcher.processes import is_alive
 
-HOOK = Path(__file__).with_name("hook")
-
 
 class Gate:
     def __init__(

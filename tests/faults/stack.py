@@ -20,9 +20,9 @@ from psycopg.rows import dict_row
 
 from tests import footage
 from tests.e2e import pages
-from tests.faults.gates import HOOK, Gate
+from tests.faults.gates import Gate
 from tests.faults.model_server import ModelServer
-from tests.site import Site
+from tests.site import Site, hooked_path
 from webapp.launcher.ledger import Ledger
 from webapp.launcher.site_home import published
 
@@ -123,7 +123,7 @@ def running() -> Iterator[Stack]:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         stack.callback(model.shutdown)
         env = {
-            "PYTHONPATH": os.pathsep.join(filter(None, [str(HOOK), os.environ.get("PYTHONPATH")])),
+            "PYTHONPATH": hooked_path(),
             "FAULT_GATES": str(folder / "gates"),
             "VTO_LEASE_S": str(LEASE_S),
             "VTO_HANG_LIMIT_S": str(HANG_LIMIT_S),

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from tests.footage import people_picture
+from tests.hook import remembered
 from tool_runtime.models.base import Picture
 from tool_runtime.models.lock import record
 from tool_runtime.models.roles import ROLES
@@ -15,6 +16,7 @@ from tool_runtime.models.sources import fetch
 def _own_home(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("VTO_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("VTO_DEVICE", "cpu")
+    monkeypatch.delenv(remembered.FOLDER)
 
 
 @pytest.fixture

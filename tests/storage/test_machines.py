@@ -1,6 +1,5 @@
 """The real stack on three machines that share only Postgres, Redis and a bucket."""
 
-import os
 import secrets
 import shutil
 import subprocess
@@ -17,7 +16,7 @@ from tests import footage
 from tests.buckets import Seaweed
 from tests.e2e import pages
 from tests.e2e.test_casework import downloaded, verify
-from tests.faults.gates import HOOK, Gate
+from tests.faults.gates import Gate
 from tests.site import Site
 from tests.streams import eventually
 from webapp.launcher.site_home import published
@@ -30,8 +29,7 @@ class Worker:
     def __init__(self, folder: Path, env: dict[str, str], roles: Sequence[str]) -> None:
         self.gates = folder / "gates"
         self.gates.mkdir(parents=True)
-        hooked = os.pathsep.join(filter(None, [str(HOOK), os.environ.get("PYTHONPATH")]))
-        self.site = Site(folder / "home", env={**env, "PYTHONPATH": hooked, "FAULT_GATES": str(self.gates)}, only=roles)
+        self.site = Site(folder / "home", env={**env, "FAULT_GATES": str(self.gates)}, only=roles)
 
     def lose(self) -> None:
         """As when its machine burns: every process at once, and the disk."""

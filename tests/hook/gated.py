@@ -1,7 +1,6 @@
-"""Python runs this in every process of the site under test. It is the site's side of `tests.faults.gates`.
+"""The site's side of `tests.faults.gates`, which makes the opening of a chosen file slow, endless or deadly.
 
-The product has no switches for tests. This makes the opening of a chosen file slow, endless or deadly. It also has
-workers load models on first use, since loading them all would be most of each restart.
+It also has workers load models on first use, since loading them all would be most of each restart.
 """
 
 import json
