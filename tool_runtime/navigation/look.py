@@ -23,6 +23,8 @@ SURE_CONFIDENCE = 0.9
 """For a bare label such as "person", a detection this sure needs no second opinion."""
 MOST_SUBJECTS = 8
 SUBJECT_MARGIN = 1.1
+ABOUT_AS_WELL = 0.8
+"""Of subjects that score this share of the best, the largest wins, since a neighbour can fill a small one's view."""
 TILES: list[Region] = [(x, y, x + 0.6, y + 0.6) for x, y in product((0.0, 0.4), repeat=2)]
 SMALL_CHANGE_AREA = 0.2
 CHANGE_MARGIN = 1.3
@@ -59,7 +61,8 @@ def look_at(footage: Footage, query: Query, at_s: float, whole_score: float) -> 
         boxes = (np.array([*TILES, *_change_at(footage, at_s)]) * np.tile(full_wh, 2)).astype(np.float32)
         views = list(boxes)
     close = scores(embed_parts(footage, [(at_s, view) for view in views]), query)
-    best = Look(at_s, float(close.max()), whole_pixels(boxes[close.argmax()]), is_tight=bool(subjects))
+    chosen = (close >= close.max() * ABOUT_AS_WELL).argmax() if subjects else close.argmax()
+    best = Look(at_s, float(close.max()), whole_pixels(boxes[chosen]), is_tight=bool(subjects))
     return best if best.found or best.score >= whole_score else Look(at_s, whole_score)
 
 
