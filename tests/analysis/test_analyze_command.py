@@ -19,8 +19,8 @@ from tool_runtime.media.source import library_of
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("footage")
-    people_clip(folder / "calm street.mp4", 4)
-    fire_clip(folder / "bus.mp4", 8, fire_from_s=4)
+    people_clip(folder / "calm street.mp4", 3)
+    fire_clip(folder / "bus.mp4", 6, fire_from_s=2)
     (folder / "notes.mp4").write_text("not a video")
     return folder
 
@@ -34,7 +34,7 @@ def test_a_fire_is_reported_as_json_with_the_steps_on_standard_error(folder: Pat
     done = analyze(folder, "bus.mp4", "--ask", "Is there a fire?", "--json")
     run = Run.model_validate_json(done.stdout)
     assert (run.verdict, run.findings[0].hazard, run.not_examined) == ("incident", "fire", [])
-    assert run.findings[0].start_s == pytest.approx(4, abs=2)
+    assert run.findings[0].start_s == pytest.approx(2, abs=1)
     assert "Action: count_crowd" in done.stderr
 
 

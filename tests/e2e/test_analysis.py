@@ -16,7 +16,7 @@ from tests import footage
 from tests.e2e import pages
 from tests.site import Site
 
-FIRE_FROM_S = 5
+FIRE_FROM_S = 2
 CHUNKS = "**/api/files/*?offset=*"
 
 
@@ -30,7 +30,7 @@ def page(visit) -> Page:
 
 @pytest.fixture(scope="module")
 def fire(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    return footage.fire_clip(tmp_path_factory.mktemp("clips") / "street.mp4", 10, FIRE_FROM_S)
+    return footage.fire_clip(tmp_path_factory.mktemp("clips") / "street.mp4", 6, FIRE_FROM_S)
 
 
 @contextmanager
@@ -181,7 +181,7 @@ def test_script_uploads_asks_and_fetches_with_a_token(page: Page, site: Site, fi
 
 
 def test_tool_run_by_hand_takes_the_playhead_and_draws_skeletons(page: Page, tmp_path: Path) -> None:
-    pages.add_files(page, footage.people_clip(tmp_path / "queue.mp4", 2))
+    pages.add_files(page, footage.people_clip(tmp_path / "queue.mp4", 3))
     expect(pages.file_entry(page, "queue.mp4")).to_have_attribute("data-state", "ready")
     page.keyboard.press("ArrowRight")
     form = pages.choose_tool(page, "estimate_pose", "queue.mp4")

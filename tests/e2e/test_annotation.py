@@ -53,7 +53,7 @@ def test_run_that_stopped_early_is_corrected_approved_and_exported(visit, site: 
     question = "Is the bus on fire?"
     analyst = visit("analyst")
     pages.open_case(analyst, "Depot")
-    cancel_after_two_steps(analyst, site, footage.fire_clip(tmp_path / "depot.mp4", 4, 1), question)
+    cancel_after_two_steps(analyst, site, footage.fire_clip(tmp_path / "depot.mp4", 6, 2), question)
     analyst.get_by_role("button", name="Wrong", exact=True).click()
     analyst.get_by_label("Reason").fill("Nobody was counted.")
     analyst.get_by_role("button", name="Send for review").click()
