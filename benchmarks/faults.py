@@ -16,7 +16,6 @@ from tests.faults import stack
 from tests.faults.activities import Activity
 from tests.faults.drill import Drill
 from tests.faults.faults import FAULTS
-from webapp.launcher.programs import put_ffmpeg_on_path
 
 PER_ROUND = 10
 LONGEST_S = 2.0
@@ -68,7 +67,6 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
-    put_ffmpeg_on_path()
     with stack.running() as running:
         run(Drill(running), given.faults, given.seed)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from benchmarks.damaged.examine import GOOD
 from benchmarks.damaged.trial import trial
-from webapp.launcher.programs import put_ffmpeg_on_path
 
 
 def main() -> None:
@@ -17,7 +16,6 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder for the files that are neither read truly nor refused")
     arguments = parser.parse_args()
-    put_ffmpeg_on_path()
     kinds: Counter[str] = Counter()
     faults = 0
     with tempfile.TemporaryDirectory() as folder:
