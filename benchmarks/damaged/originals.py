@@ -20,7 +20,7 @@ VIDEOS = {
     "prores.mov": "-c:v prores -profile:v 0",
     "ffv1.mkv": "-c:v ffv1 -level 3 -g 25",
     "h263.3gp": "-c:v h263 -q:v 3 -g 25",
-    "theora.ogv": "-c:v libtheora -q:v 7 -g 25",
+    "vp8.ogv": "-c:v libvpx -b:v 500k -g 25",
     "animation.png": "-f apng",
     "dahua.dav": f"{X264} -bf 0 -f h264",
 }
