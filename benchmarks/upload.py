@@ -1,22 +1,24 @@
-"""The web process's memory while a large file goes up and comes down: python -m benchmarks.upload [GB]
+"""The web process's memory while a large file goes up and comes down: python -m benchmarks.upload
 
 All is on loopback, and the bytes are made as they are sent. The baseline writes as many to the same disk, with an fsync
 after each chunk. It needs room for 2 GB more than the file, and leaves nothing.
 """
 
+import argparse
 import hashlib
 import os
-import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx
 import psutil
 
 from benchmarks.served import attach, process_of
+from tests.buckets import Seaweed
 from tests.site import Site
 
 CHUNK_BYTES = 16 * 2**20
@@ -98,11 +100,18 @@ def measure(site: Site, size_bytes: int) -> None:
     print(f"The hashes agree. Load {os.getloadavg()[0]:.1f}")
 
 
-def main(gigabytes: float) -> None:
-    with Site(only=["web"]) as site:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gigabytes", type=float, nargs="?", default=10)
+    parser.add_argument("--bucket", action="store_true", help="keep files in SeaweedFS")
+    given = parser.parse_args()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        env = stack.enter_context(Seaweed(folder / "s3")).settings() if given.bucket else {}
+        site = stack.enter_context(Site(env=env, only=["web"]))
         attach(site)
-        measure(site, round(gigabytes * 10**9))
+        measure(site, round(given.gigabytes * 10**9))
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 10)
+    main()

@@ -11,6 +11,8 @@ from webapp.operations.roles import models_for
 from webapp.storage.store import is_shared
 
 AGENT_THREADS = 4
+RETURN_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(4 * 2**20)}
+"""Or glibc keeps a bucket's freed buffers in an arena for each thread, which doubles the web process."""
 PYTHON = (sys.executable, "-P", "-u")
 CELERY = ("celery", "--app", "webapp.celery:app", "--quiet")
 PULL_MODELS = Command("vto models pull", [*PYTHON, "-c", "from webapp.cli import main; main()", "models", "pull"])
@@ -50,7 +52,8 @@ class SiteCommands:
         options = [f"--host={host}", f"--port={port}", "--timeout-graceful-shutdown=3", "--no-server-header"]
         options += ["--no-access-log"]  # the paths of one-time links are secrets
         options += ["--ws-max-size=65536", "--ws-per-message-deflate=false"]  # it would compress once for each reader
-        return self._module("web", "uvicorn", *options, "--factory", "webapp.operations.web:application")
+        command = self._module("web", "uvicorn", *options, "--factory", "webapp.operations.web:application")
+        return replace(command, env={**RETURN_BUFFERS, **command.env}) if is_shared() else command
 
     def _worker(self, queue: str, threads: int) -> Command:
         options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={threads}"]

@@ -31,7 +31,8 @@ CLIENT = Config(
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
 )
-TRANSFER = TransferConfig(max_concurrency=4, multipart_threshold=32 * 2**20, multipart_chunksize=16 * 2**20)
+TRANSFER = TransferConfig(max_concurrency=4, multipart_threshold=32 * 2**20, multipart_chunksize=8 * 2**20)
+TRANSFER.max_in_memory_upload_chunks = 4
 
 
 class _Storage(S3Storage):  # type: ignore[misc]

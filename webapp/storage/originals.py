@@ -7,10 +7,8 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
-
-from django.conf import settings
 
 from tool_runtime.errors import InputError
 from webapp.storage import copies, using
@@ -55,7 +53,7 @@ def append(file: "File", blocks: Iterable[bytes]) -> Piece | None:
             stored.flush()
             os.fsync(stored)
         return None
-    with SpooledTemporaryFile(settings.MAX_CHUNK_BYTES, dir=str(using.notes("scratch"))) as spool:
+    with TemporaryFile(dir=using.notes("scratch")) as spool:
         for block in blocks:
             spool.write(block)
         if not (size_bytes := spool.tell()):
