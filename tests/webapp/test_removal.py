@@ -12,7 +12,7 @@ from django.test import Client
 from tests.webapp.evidence import ready_file
 from tests.webapp.people import Person
 from tests.webapp.test_asgi import CLOSED, Connection, connect
-from webapp.accounts.models import ApiToken
+from webapp.accounts.models import ApiToken, FactorRule
 from webapp.annotations.models import Item
 from webapp.evidence.models import Export
 from webapp.guard import downloads, socket_limits
@@ -74,7 +74,7 @@ def test_silent_sockets_are_closed(admin: Person, analyst: Person, joint: Case, 
     async_to_sync(listen)()
 
 
-@pytest.mark.parametrize("ending", [*ENDINGS, "token revoked", None])
+@pytest.mark.parametrize("ending", [*ENDINGS, "token revoked", "factor required", None])
 def test_download_under_way_is_broken_off(
     admin: Person, analyst: Person, joint: Case, ending: str | None, monkeypatch: pytest.MonkeyPatch
 ) -> None:
@@ -86,7 +86,9 @@ def test_download_under_way_is_broken_off(
 
     async def download() -> bytes:
         first = await anext(blocks)
-        if ending:
+        if ending == "factor required":
+            await FactorRule.objects.acreate()
+        elif ending:
             end = ENDINGS.get(ending, lambda *_: analyst.user.tokens.all().delete())
             await sync_to_async(end)(admin, analyst, joint)
         return b"".join([first, *[block async for block in blocks]])

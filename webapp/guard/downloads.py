@@ -38,7 +38,7 @@ async def _while_allowed(blocks: AsyncIterable[bytes], request: HttpRequest, beg
 def _is_allowed(request: HttpRequest, began: User) -> bool:
     user = token_user(request) or session_user(request)
     named: Mapping[str, Any] = request.resolver_match.kwargs if request.resolver_match else {}
-    if user is None or user != began:
+    if user is None or user != began or user.owes_factor():
         return False
     if "case_id" in named:
         return cases_of(user).filter(pk=named["case_id"]).exists()
