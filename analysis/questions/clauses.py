@@ -32,6 +32,13 @@ class Clause:
     def is_understood(self) -> bool:
         return not self.dismissed and bool(set(self.intents) - {"chat", UNKNOWN})
 
+    @property
+    def extends(self) -> bool:
+        """Whether it asks nothing of its own, and can only widen the rest, as "and the lobby?" does."""
+        if self.dismissed or set(self.intents) - {"chat"}:
+            return False
+        return _is_request(self.text) or is_bare(self.text) or only_points(self.text) or says("also", self.text)
+
 
 def clauses_of(text: str, marks: Marks, can_match: bool) -> list[Clause]:
     """Every part of the question, in order. Those that only give context have no intents."""

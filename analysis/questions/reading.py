@@ -58,6 +58,8 @@ def _with_keywords(named: list[str], scores: dict[str, float], text: str, alone:
         kept = [intent for intent in kept if intent in binding or scores[intent] >= REMOTE]
         kept += [best] * (best in SEARCHES or not (kept or best == "aside"))
     missed = [intent for intent in HAZARDS if intent not in kept and scores[intent] >= LIKELY]
+    displaced = best in (*SEARCHES, "scene") and best not in kept and scores[best] >= LIKELY
+    missed += [best] * displaced  # or the report could clear a hazard and never answer what was asked
     missed += ["pose"] * ("violence" in kept and "pose" not in kept and scores["pose"] >= LIKELY)
     return kept + ([] if says("idiom", text) else missed)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from analysis.questions.clauses import Clause
 from analysis.questions.marks import MARK, Marks, Mention, Stretch
+from analysis.questions.reading import ALARMS, UNKNOWN
 from analysis.questions.text import fold, is_bare, only_points, says, words
 from analysis.request import AskBack, Looks
 from analysis.wording import clock, listing
@@ -41,12 +42,42 @@ def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
     if any(says("open_ended", other.text) for other in clauses):
         stretches = ()
     excluded = own.excluded.union(*(_own(other.text, marks).excluded for other in others if not other.intents))
-    return Scope(mentions, stretches, excluded)
+    scope = Scope(mentions, stretches, excluded)
+    may_clear = bool({*ALARMS, UNKNOWN} & set(clause.intents))
+    for other in others:
+        is_afterthought = may_clear and other not in before and not (other.intents or other.dismissed)
+        if (other.extends or is_afterthought) and not _seeks(clause):
+            scope = _widened(scope, other.text, marks)
+    return _loosened(scope, [other.text for other in clauses if not other.dismissed]) if may_clear else scope
+
+
+def _loosened(scope: Scope, texts: list[str]) -> Scope:
+    if any(says("loose_place", text) for text in texts):
+        scope = replace(scope, mentions=_missing(scope.mentions))
+    return replace(scope, stretches=()) if any(says("loose_time", text) for text in texts) else scope
+
+
+def _widened(scope: Scope, text: str, marks: Marks) -> Scope:
+    """No limit stays no limit. "What about" something that cannot be placed lifts every limit."""
+    more = _own(text, marks)
+    places = tuple(mention for mention in more.mentions if not (mention.reference or mention.general))
+    is_unplaced = says("what_about", text) and not (places or more.stretches)
+    mentions = scope.mentions and scope.mentions + tuple(each for each in places if each not in scope.mentions)
+    stretches = scope.stretches and scope.stretches + tuple(
+        each for each in more.stretches if each not in scope.stretches
+    )
+    if is_unplaced or says("everywhere", text):
+        mentions = _missing(mentions + places)
+    return replace(scope, mentions=mentions, stretches=() if is_unplaced or says("throughout", text) else stretches)
+
+
+def _seeks(clause: Clause) -> bool:
+    return bool({"match", "gait"} & set(clause.intents))
 
 
 def _with_lent(own: tuple[Mention, ...], clause: Clause, lent: list[tuple[Clause, Scope]]) -> tuple[Mention, ...]:
     """The picture that a clause searches for does not say where to search, for it or for its neighbours."""
-    seeks = bool({"match", "gait"} & set(clause.intents))
+    seeks = _seeks(clause)
     if own and not (seeks and all(mention.reference for mention in own)):
         return own
     if seeks:
