@@ -165,6 +165,8 @@ def _is_background(clause: Clause, plain: str, about_hazards: bool) -> bool:
     for a request that clears nothing: "We were burgled. Read the plates."."""
     if _is_request(clause.text) or (says("wish", clause.text) and UNKNOWN not in clause.intents):
         return False
+    if about_hazards and says("also", clause.text) and {*ALARMS} & set(clause.intents):
+        return False
     if not about_hazards and {*ALARMS} >= set(clause.intents) and says("history", plain):
         return True
     return not (keywords_in(plain) or names_a_plate(plain, least_chars=3) or {*HAZARDS, "match"} & set(clause.intents))

@@ -5,7 +5,7 @@ import re
 from analysis.questions.intents import scores_of
 from analysis.questions.keywords import keywords_in
 from analysis.questions.marks import Marks
-from analysis.questions.reading import ALARMS, HAZARDS, LIKELY, UNKNOWN
+from analysis.questions.reading import ALARMS, HAZARDS, LIKELY, PLAUSIBLE, UNKNOWN
 from analysis.questions.sought import phrase_in
 from analysis.questions.text import fold, is_bare, says, words
 
@@ -28,7 +28,7 @@ def others_listed(text: str, intents: list[str], marks: Marks) -> list[tuple[str
             continue
         if best in (*ALARMS, "count") and score >= LIKELY:
             found.append((piece, best))
-        elif is_list and _is_item(piece):
+        elif is_list and (_is_item(piece) or (best in ALARMS and best not in intents and score >= PLAUSIBLE)):
             found.append((piece, UNKNOWN))
     return found
 

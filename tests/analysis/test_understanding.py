@@ -169,6 +169,11 @@ def test_a_time_that_is_not_the_only_one_confines_nothing(question: str, spans: 
     assert covered(question, "detect_violence") == {("dock", span) for span in spans}
 
 
+@pytest.mark.parametrize("question", ["Any fire? And someone is screaming.", "Any fire, or a car driving into a wall?"])
+def test_a_second_worry_in_many_words_gets_the_full_check(question: str) -> None:
+    assert covered(question, "detect_anomaly")
+
+
 def test_a_search_that_cannot_be_made_is_not_cleared_for_a_hazard_that_it_mentions() -> None:
     assert ask("The car in the picture was later found burnt out. Did it pass the dock?").verdict == "inconclusive"
 
