@@ -4,6 +4,7 @@ from PIL import Image
 
 from benchmarks.damaged.trial import trial
 from tests.media.numbered import RATE, X264, ffmpeg, master, number_on, picture, saved_as, variant
+from tool_runtime.errors import MediaError
 from tool_runtime.index.load import index_of
 from tool_runtime.index.probe import probe_of
 from tool_runtime.media.frames import frames_at
@@ -159,3 +160,18 @@ def test_a_night_without_recording_keeps_its_length_in_the_proxy(folder, tmp_pat
     make_proxy(Media.from_path(saved_as(folder, "night.mkv", options)), tmp_path / "proxy.mp4")
     with av.open(tmp_path / "proxy.mp4") as proxy:
         assert [number_on(f.to_ndarray(format="rgb24")) for f in proxy.decode(video=0) if f.time == 50005] == [125]
+
+
+def test_times_that_leave_a_video_no_length_are_refused(folder, tmp_path):
+    content = bytearray(variant(folder, "motion_jpeg.avi").read_bytes())
+    rate_at = content.index(b"strh") + 32
+    content[rate_at : rate_at + 4] = (2**31 - 1).to_bytes(4, "little")
+    with pytest.raises(MediaError, match="frames a second"):
+        probe_of(written(tmp_path / "instant.avi", content))
+
+
+def test_frames_that_a_damaged_length_hides_are_not_examined(folder, tmp_path):
+    content = bytearray(master(folder).read_bytes())
+    length_at = content.rindex(b"elst") + 12
+    content[length_at : length_at + 4] = (500).to_bytes(4)
+    assert "frames are left out" in unseen(written(tmp_path / "hidden.mp4", content))[0][2]

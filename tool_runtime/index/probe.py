@@ -72,7 +72,7 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
         if header.format == "avi" and skips:  # it has no stamps, so all after a lost frame comes early
             why = "frames are lost, so the times may be wrong"
             yield Unexamined(media=name, start_s=max(0, track.times_s[skips[0]]), end_s=end_s, why=why)
-    elif header.format == "mov" and header.claimed_frames > len(track.packets) and end_s > claimed_s + clock.GAP_S:
+    elif header.format == "mov" and _leaves_frames_out(track, claimed_s):
         why = "frames are left out, as their times run past the length that the file states"
         yield Unexamined(media=name, start_s=0, end_s=end_s, why=why)
 
@@ -86,6 +86,14 @@ def _unseen(name: str, track: Track, parts: Sequence[Health]) -> Iterator[Unexam
     if header.other_tracks:
         why = f"only the largest of {header.other_tracks + 1} video tracks is read; export each camera on its own"
         yield Unexamined(media=name, start_s=0, end_s=end_s, what="the other video tracks", why=why)
+
+
+def _leaves_frames_out(track: Track, claimed_s: float) -> bool:
+    """An honest trim hides a lead-in, and little else."""
+    if track.header.claimed_frames > len(track.packets) and track.duration_s > claimed_s + clock.GAP_S:
+        return True
+    left_out = track.header.claimed_frames - len(track.shown) - int(track.shown.min())
+    return left_out > max(len(track.shown), clock.GAP_S / track.step_s)
 
 
 def _room_before(track: Track, missing_s: float) -> bool:

@@ -17,6 +17,7 @@ from tool_runtime.spans import Span
 
 SURVEY_VERSION = 4
 LEAST_STEP_S = 0.002
+MOST_FRAMES_A_SECOND = 2000
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,9 @@ def _timed(name: str, header: Header, packets: NDArray[Any]) -> Track:
     step_s = clock.typical_step_s(times_s[shown], 1 / header.rate)
     times_s[shown] = shown_s = clock.apart(times_s[shown], min(LEAST_STEP_S, step_s / 4))
     last_frame_s = header.last_frame_s if step_s / 20 < header.last_frame_s <= max(clock.GAP_S, step_s) else step_s
+    duration_s = round(float(shown_s[-1]) + last_frame_s, 3)
+    if len(shown) > MOST_FRAMES_A_SECOND * duration_s:
+        raise MediaError(name, f"its times are damaged, as they give over {MOST_FRAMES_A_SECOND:,} frames a second")
     # A start must be shown after all before it, or times could not be looked up by key frame.
     keys = keys[times_s[keys] >= np.maximum.accumulate(times_s[keys])] if header.keys_stand_alone else keys[:1]
     return Track(
@@ -93,6 +97,6 @@ def _timed(name: str, header: Header, packets: NDArray[Any]) -> Track:
         resets=repaired.resets,
         zero_s=zero_s,
         step_s=step_s,
-        duration_s=round(float(shown_s[-1]) + last_frame_s, 3),
+        duration_s=duration_s,
         gaps=clock.gaps(shown_s, step_s),
     )
