@@ -12,7 +12,7 @@ from analysis.questions.reading import ALARMS, HAZARDS, LIKELY, UNKNOWN, intents
 from analysis.questions.sought import names_a_plate
 from analysis.questions.text import fold, is_bare, only_points, says, words
 
-_SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\S))+[.?!;。\n]*")
+_SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\S)|(?<=\be\.g|\bi\.e)\.|(?<=\b(?:ex|in)cl)\.)+[.?!;。\n]*")
 _LONGEST_ITEM = 5
 """Words. Anything longer is a request of its own, not an item in a list."""
 _OPENING_CHARS = 200
@@ -31,6 +31,11 @@ class Clause:
     @property
     def is_understood(self) -> bool:
         return not self.dismissed and bool(set(self.intents) - {"chat", UNKNOWN})
+
+    @property
+    def only_tells(self) -> bool:
+        """Whether it neither asks nor says where to look, as "reception called" does."""
+        return not (self.intents or self.extends or says("directing", self.text))
 
     @property
     def extends(self) -> bool:
@@ -63,6 +68,8 @@ def split(text: str, marks: Marks) -> list[Clause]:
             lead_up = " ".join(clause.text for clause in clauses[first:] if not clause.dismissed)
             clauses.append(Clause(part, number, _is_dismissed(part, lead_up, sentence)))
         number += not sentence.endswith(";")
+    for before, clause in pairwise(clauses):
+        before.dismissed &= not says("pursuit", clause.text)
     return clauses
 
 
@@ -142,6 +149,8 @@ def _parts(sentence: str, marks: Marks) -> list[str]:
 
 
 def _stands_alone(piece: str, previous: str, joint: str, marks: Marks) -> bool:
+    if words("or_not").match(fold(f"{joint} {piece}")):
+        return False
     if any(says(kind, part) for kind in ("dismissal", "denial") for part in (piece, previous)):
         listed = fold(joint) in ("or", "或", "、") and len(piece.split()) <= 2
         return not listed or _begins_a_request(piece)
@@ -180,7 +189,7 @@ def _only_says_where(clause: Clause, marks: Marks) -> bool:
 
 def _is_dismissed(part: str, lead_up: str, sentence: str) -> bool:
     """In "make sure that there is no fire, no smoke", the lead-up makes the denial a request."""
-    if says("doubt", part):
+    if says("doubt", part) or (says("besides", part) and says("also", sentence)):
         return False
     if found := words("dismissal").search(fold(part)):
         # "Did the guard ignore a fight?" sets nothing aside.

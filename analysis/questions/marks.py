@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tool_runtime.spans import Span
 
 MARK = "[\ue000-\uf8ff]"
+CAMERA, TIME = "\ue000", "\ue001"
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ class Marks:
 
     def within(self, text: str) -> list[Mention | Stretch]:
         return [self[character] for character in re.findall(MARK, text)]
+
+    def outline(self, text: str) -> str:
+        """With one mark for every camera and another for every time, so that a word list can tell them apart."""
+        return re.sub(MARK, lambda found: CAMERA if isinstance(self[found[0]], Mention) else TIME, text)
 
     def readable(self, text: str) -> str:
         return " ".join(re.sub(MARK, lambda found: self[found[0]].stand_in, text).split())

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from analysis.questions.clauses import Clause
-from analysis.questions.marks import MARK, Marks, Mention, Stretch
+from analysis.questions.marks import CAMERA, MARK, TIME, Marks, Mention, Stretch
 from analysis.questions.reading import ALARMS, UNKNOWN
 from analysis.questions.text import fold, is_bare, only_points, says, words
 from analysis.request import AskBack, Looks
@@ -45,16 +45,43 @@ def scope_of(clause: Clause, clauses: list[Clause], marks: Marks) -> Scope:
     scope = Scope(mentions, stretches, excluded)
     may_clear = bool({*ALARMS, UNKNOWN} & set(clause.intents))
     for other in others:
-        is_afterthought = may_clear and other not in before and not (other.intents or other.dismissed)
-        if (other.extends or is_afterthought) and not _seeks(clause):
+        adds = not other.dismissed and other not in before and (not other.intents or says("repeat", other.text))
+        if (other.extends or (may_clear and adds)) and not _seeks(clause):
             scope = _widened(scope, other.text, marks)
-    return _loosened(scope, [other.text for other in clauses if not other.dismissed]) if may_clear else scope
+    if not may_clear:
+        return scope
+    if not (says("there", clause.text) or says("then", clause.text)):
+        scope = _with_all_lent(scope, own, [(other, lends) for other, lends in lent if not other.dismissed])
+    if says("retraction", marks.outline(" ".join(other.text for other in clauses))):
+        scope = replace(scope, excluded=frozenset())
+    return _loosened(scope, [marks.outline(other.text) for other in clauses if not other.dismissed])
+
+
+def _with_all_lent(scope: Scope, own: Scope, lent: list[tuple[Clause, Scope]]) -> Scope:
+    """The nearest neighbour need not be the one that is meant, and one that only tells something confines nothing."""
+    told = [lends for other, lends in lent if other.only_tells]
+    if not own.mentions and any(lends.mentions for lends in told):
+        scope = replace(scope, mentions=_missing(scope.mentions))
+    if not own.stretches and any(lends.stretches for lends in told):
+        scope = replace(scope, stretches=())
+    if scope.mentions and not own.mentions:
+        places = (each for _, lends in lent for each in lends.mentions if not (each.reference or each.general))
+        scope = replace(scope, mentions=tuple(dict.fromkeys([*scope.mentions, *places])))
+    if scope.stretches and not own.stretches:
+        times = (each for other, lends in lent if not other.intents for each in lends.stretches)
+        scope = replace(scope, stretches=tuple(dict.fromkeys([*scope.stretches, *times])))
+    return scope
 
 
 def _loosened(scope: Scope, texts: list[str]) -> Scope:
-    if any(says("loose_place", text) for text in texts):
-        scope = replace(scope, mentions=_missing(scope.mentions))
-    return replace(scope, stretches=()) if any(says("loose_time", text) for text in texts) else scope
+    for text in texts:
+        kept = re.sub(f"{words('exclusion').pattern} ?{MARK}+", "", fold(text))
+        examples = re.findall(f"{words('example').pattern}(?:{words('link').pattern})*({MARK})", kept)
+        if says("loose_place", text) or CAMERA in examples:
+            scope = replace(scope, mentions=_missing(scope.mentions))
+        if says("loose_time", text) or TIME in examples:
+            scope = replace(scope, stretches=())
+    return scope
 
 
 def _widened(scope: Scope, text: str, marks: Marks) -> Scope:
@@ -123,7 +150,8 @@ def _own(text: str, marks: Marks) -> Scope:
     stretches = [mark for mark in kept if isinstance(mark, Stretch)]
     match stretches:
         case [Stretch(end=None) as after, Stretch(start=0, end=end) as before] if end and 0 < after.start < end:
-            stretches = [replace(after, end=before.end)]
+            if not says("two_stretches", marks.outline(text)):
+                stretches = [replace(after, end=before.end)]
     if any(not mention.general and not mention.picture for mention in mentions):
         mentions = tuple(mention for mention in mentions if not mention.general)
     if says("everywhere", text) or says("in_passing", text):

@@ -39,6 +39,8 @@ def lift_times(text: str, marks: Marks) -> str:
 def _is_misread(stretch: Stretch, match: re.Match[str]) -> bool:
     """Whether the words beside it change its meaning: "before the last minute", "from the alarm to 1:30"."""
     before, after = match.string[: match.start()], match.string[match.end() :]
+    if re.search(rf"\d\.[0-5]\d ?{_WORDS['minute']}{EDGE}", match[0]):  # "2.30 min" may mean 2:30
+        return True
     return any(
         re.search(f"{EDGE}{_WORDS[f'{kind}_before']} ?$", before)
         or re.match(f" ?{_WORDS[f'{kind}_after']}{EDGE}", after)

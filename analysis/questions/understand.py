@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from analysis.questions.cameras import is_reference, lift_cameras
 from analysis.questions.clauses import Clause, clauses_of
-from analysis.questions.follow_ups import carried_over
+from analysis.questions.follow_ups import carried_over, joined
 from analysis.questions.marks import MARK, Marks, Mention
 from analysis.questions.reading import UNKNOWN
 from analysis.questions.references import match_of, pictures_meant, walk_of
@@ -103,13 +103,16 @@ def _asks(question: str, looks: Looks, earlier: Sequence[Run]) -> list[_Ask]:
     before = _asks(earlier[-1].question, looks, earlier[:-1]) if earlier else []
     if not before:
         return wanted or [vague]
-    if not wanted:
-        return [
-            replace(ask, scope=carried_over(vague.scope, text, ask.scope, earlier[-1], looks, repeats=True))
-            for ask in before
-        ]
-    return [
-        replace(ask, scope=carried_over(ask.scope, text, before[-1].scope, earlier[-1], looks, repeats=False))
+    outline, covered = marks.outline(text), joined([ask.scope for ask in before])
+    repeated = [
+        replace(ask, scope=carried_over(vague.scope, outline, ask.scope, earlier[-1], looks, repeats=True))
+        for ask in before
+        if not wanted or says("repeat", text)
+    ]
+    if not wanted and not marks.lifted and says("continuation", text) and not is_bare(text):
+        wanted = [vague]  # "And rats?"
+    return repeated + [
+        replace(ask, scope=carried_over(ask.scope, outline, covered, earlier[-1], looks, repeats=False))
         for ask in wanted
     ]
 
