@@ -53,7 +53,7 @@ class SiteCommands:
         options += ["--no-access-log"]  # the paths of one-time links are secrets
         options += ["--ws-max-size=65536", "--ws-per-message-deflate=false"]  # it would compress once for each reader
         command = self._module("web", "uvicorn", *options, "--factory", "webapp.operations.web:application")
-        return replace(command, env={**RETURN_BUFFERS, **command.env}) if is_shared() else command
+        return replace(command, env={**RETURN_BUFFERS, **(command.env or {})}) if is_shared() else command
 
     def _worker(self, queue: str, threads: int) -> Command:
         options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={threads}"]
