@@ -63,11 +63,13 @@ def test_fire_is_one_alert_with_a_case_and_a_cut_stream_is_another(
 
             feed.is_burning = True
             expect(fire.locator("img")).to_be_visible()
+            feed.is_burning = False  # flames are slow to index
             pid = watcher_of(site)
             psutil.Process(pid).kill()  # before the footage was collected
             fire.get_by_role("link", name="Open case").click()
             expect(guard.locator(".file", has_text=".mkv").first).to_be_visible()
             site.wait_until(lambda: watcher_of(site) not in (None, pid))
+            feed.is_burning = True
             guard.goto("/live/")
             seen = guard.locator("#alerts tr", has_text="seen")
             expect(guard.locator("#alerts")).to_contain_text("merged")

@@ -5,10 +5,11 @@ Nearly all test footage comes from one photograph, and without this half the sui
 
 import hashlib
 import os
+import pickle
 from collections.abc import Sequence
 from pathlib import Path
+from uuid import uuid4
 
-from tool_runtime.cache import load_arrays, save_arrays
 from tool_runtime.models import runtime
 from tool_runtime.models.runtime import Arrays, Graph
 from tool_runtime.models.sources import Pin
@@ -29,8 +30,9 @@ class Remembering:
         paths = [Path(os.environ[FOLDER], self._digest(example)) for example in examples]
         new = {path: example for path, example in zip(paths, examples, strict=True) if not path.exists()}
         for path, outputs in zip(new, self._network.run(list(new.values())), strict=True):
-            save_arrays(path, {f"output_{place}": output for place, output in enumerate(outputs)})
-        return [tuple(load_arrays(path).values()) for path in paths]
+            (scratch := path.with_name(uuid4().hex)).write_bytes(pickle.dumps(outputs))
+            scratch.replace(path)
+        return [pickle.loads(path.read_bytes()) for path in paths]
 
     def _digest(self, example: Arrays) -> str:
         digest = hashlib.sha256(self._name.encode())
