@@ -147,6 +147,7 @@ def covered(question: str, tool: str) -> set[tuple[str, object]]:
         ("Any smoke at the dock? And the rest?", "dock lobby roof"),
         ("Any fire at the dock? Repeat for each camera.", "dock lobby roof"),
         ("The alarm went off in the lobby. Is there a fire somewhere?", "dock lobby roof"),
+        ("Besides the dock, also check the roof for fire", "dock lobby roof"),
         ("Is the dock the only place with a fire?", "dock lobby roof"),
         ("The guard was in the lobby. Any fire at the dock?", "dock"),
         ("Any fire at the dock? Ignore the lobby.", "dock"),
