@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from analysis.questions.clauses import Clause
 from analysis.questions.marks import CAMERA, MARK, TIME, Marks, Mention, Stretch
@@ -12,6 +13,7 @@ from analysis.request import AskBack, Looks
 from analysis.wording import clock, listing
 from tool_runtime.spans import Span
 
+Limit = TypeVar("Limit")
 OVERHANG_S = 1.0
 """A range may end this far past the file's end, since players round lengths."""
 
@@ -64,12 +66,12 @@ def _with_all_lent(scope: Scope, own: Scope, lent: list[tuple[Clause, Scope]]) -
         scope = replace(scope, mentions=_missing(scope.mentions))
     if not own.stretches and any(lends.stretches for lends in told):
         scope = replace(scope, stretches=())
-    if scope.mentions and not own.mentions:
-        places = (each for _, lends in lent for each in lends.mentions if not (each.reference or each.general))
-        scope = replace(scope, mentions=tuple(dict.fromkeys([*scope.mentions, *places])))
-    if scope.stretches and not own.stretches:
+    if not own.mentions:
+        places = (each for _, lends in lent for each in _places(lends))
+        scope = replace(scope, mentions=_adding(scope.mentions, places))
+    if not own.stretches:
         times = (each for other, lends in lent if not other.intents for each in lends.stretches)
-        scope = replace(scope, stretches=tuple(dict.fromkeys([*scope.stretches, *times])))
+        scope = replace(scope, stretches=_adding(scope.stretches, times))
     return scope
 
 
@@ -85,17 +87,23 @@ def _loosened(scope: Scope, texts: list[str]) -> Scope:
 
 
 def _widened(scope: Scope, text: str, marks: Marks) -> Scope:
-    """No limit stays no limit. "What about" something that cannot be placed lifts every limit."""
+    """Asking "what about" something that cannot be placed lifts every limit."""
     more = _own(text, marks)
-    places = tuple(mention for mention in more.mentions if not (mention.reference or mention.general))
+    places = _places(more)
     is_unplaced = says("what_about", text) and not (places or more.stretches)
-    mentions = scope.mentions and scope.mentions + tuple(each for each in places if each not in scope.mentions)
-    stretches = scope.stretches and scope.stretches + tuple(
-        each for each in more.stretches if each not in scope.stretches
-    )
+    mentions, stretches = _adding(scope.mentions, places), _adding(scope.stretches, more.stretches)
     if is_unplaced or says("everywhere", text):
         mentions = _missing(mentions + places)
     return replace(scope, mentions=mentions, stretches=() if is_unplaced or says("throughout", text) else stretches)
+
+
+def _adding(limits: tuple[Limit, ...], more: Iterable[Limit]) -> tuple[Limit, ...]:
+    """No limit stays no limit."""
+    return tuple(dict.fromkeys([*limits, *more])) if limits else ()
+
+
+def _places(scope: Scope) -> tuple[Mention, ...]:
+    return tuple(mention for mention in scope.mentions if not (mention.reference or mention.general))
 
 
 def _seeks(clause: Clause) -> bool:
@@ -115,9 +123,7 @@ def _with_lent(own: tuple[Mention, ...], clause: Clause, lent: list[tuple[Clause
         return own
     if says("everywhere", clause.text):
         return own + _missing(mention for other, scope in lent if not other.intents for mention in scope.mentions)
-    places = [
-        tuple(mention for mention in scope.mentions if not (mention.reference or mention.general)) for _, scope in lent
-    ]
+    places = [_places(scope) for _, scope in lent]
     others = [] if own else [scope.mentions for _, scope in lent]
     return own + next(filter(None, [*places, *others]), ())
 

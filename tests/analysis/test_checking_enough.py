@@ -1,11 +1,18 @@
 """A reading may check more than was asked, but never less."""
 
+from pathlib import Path
+
 import pytest
 
 from analysis.questions.understand import understand
 from tests.analysis.world import World, looks_of
 
 CASE = looks_of("dock.mp4", "lobby.mp4", "roof.mp4")
+
+
+def covered(question: str, tool: str) -> set[tuple[str, object]]:
+    checks = understand(question, CASE).checks
+    return {(Path(check.media).stem, check.span) for check in checks if check.tool == tool}
 
 
 def is_checked(*questions: str, camera: str = "roof", at_s: float = 270, tool: str = "detect_fire_smoke") -> bool:
@@ -89,3 +96,44 @@ def test_a_follow_up_that_asks_for_more_is_not_held_to_the_old_limits(questions:
 )
 def test_a_hazard_that_is_not_set_aside_is_checked(question: str) -> None:
     assert is_checked(question, tool="detect_weapon")
+
+
+@pytest.mark.parametrize(
+    ("question", "cameras"),
+    [
+        ("Is there a fire at the dock? What about the lobby?", "dock lobby"),
+        ("Any smoke at the dock? The lobby too.", "dock lobby"),
+        ("Is the dock free of fire? Is the lobby?", "dock lobby"),
+        ("Check the lobby. Any fire at the dock?", "dock lobby"),
+        ("Any fire? Check the dock. And the roof.", "dock roof"),
+        ("Any fire at the dock? It could be the roof.", "dock roof"),
+        ("dock.mp4有火吗？lobby.mp4呢？", "dock lobby"),
+        ("Any smoke at the dock? And the rest?", "dock lobby roof"),
+        ("Any fire at the dock? Repeat for each camera.", "dock lobby roof"),
+        ("The alarm went off in the lobby. Is there a fire somewhere?", "dock lobby roof"),
+        ("Besides the dock, also check the roof for fire", "dock lobby roof"),
+        ("Is the dock the only place with a fire?", "dock lobby roof"),
+        ("The guard was in the lobby. Any fire at the dock?", "dock"),
+        ("Any fire at the dock? Ignore the lobby.", "dock"),
+    ],
+)
+def test_a_camera_added_in_another_sentence_is_checked(question: str, cameras: str) -> None:
+    assert covered(question, "detect_fire_smoke") == {(camera, None) for camera in cameras.split()}
+
+
+@pytest.mark.parametrize(
+    ("question", "spans"),
+    [
+        ("Any fights at the dock from 0:10 to 0:20? What about 2:00 to 3:00?", {(10, 20), (120, 180)}),
+        ("Any fights at the dock between 1:00 and 2:00, or at any other time?", {None}),
+        ("Up to 4:00 all was calm. Was there a fight at the dock?", {None}),
+        ("Did the man who entered at 1:00 start a fight at the dock?", {None}),
+    ],
+)
+def test_a_time_that_is_not_the_only_one_confines_nothing(question: str, spans: set[object]) -> None:
+    assert covered(question, "detect_violence") == {("dock", span) for span in spans}
+
+
+@pytest.mark.parametrize("question", ["Any fire? And someone is screaming.", "Any fire, or a car driving into a wall?"])
+def test_a_second_worry_in_many_words_gets_the_full_check(question: str) -> None:
+    assert covered(question, "detect_anomaly")
