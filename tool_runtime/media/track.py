@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from tool_runtime.cache import Arrays, cached_arrays
 from tool_runtime.errors import MediaError
 from tool_runtime.media import clock
-from tool_runtime.media.limits import check_duration
+from tool_runtime.media.limits import check_duration, check_rate
 from tool_runtime.media.source import Media
 from tool_runtime.media.survey import Header, survey
 from tool_runtime.spans import Span
 
 SURVEY_VERSION = 4
 LEAST_STEP_S = 0.002
-MOST_FRAMES_A_SECOND = 2000
 
 
 @dataclass(frozen=True)
@@ -83,8 +82,7 @@ def _timed(name: str, header: Header, packets: NDArray[Any]) -> Track:
     times_s[shown] = shown_s = clock.apart(times_s[shown], min(LEAST_STEP_S, step_s / 4))
     last_frame_s = header.last_frame_s if step_s / 20 < header.last_frame_s <= max(clock.GAP_S, step_s) else step_s
     duration_s = round(float(shown_s[-1]) + last_frame_s, 3)
-    if len(shown) > MOST_FRAMES_A_SECOND * duration_s:
-        raise MediaError(name, f"its times are damaged, as they give over {MOST_FRAMES_A_SECOND:,} frames a second")
+    check_rate(name, len(shown), duration_s)
     # A start must be shown after all before it, or times could not be looked up by key frame.
     keys = keys[times_s[keys] >= np.maximum.accumulate(times_s[keys])] if header.keys_stand_alone else keys[:1]
     return Track(
