@@ -1,6 +1,6 @@
 """Within one test run, a real network sees each input once, in whichever process.
 
-Nearly all test footage comes from one photograph, and without this half the suite's time goes on repeats.
+Nearly all test footage comes from one photograph, so many inputs come again.
 """
 
 import hashlib
@@ -31,7 +31,7 @@ class Remembering:
         new = {path: example for path, example in zip(paths, examples, strict=True) if not path.exists()}
         for path, outputs in zip(new, self._network.run(list(new.values())), strict=True):
             (scratch := path.with_name(uuid4().hex)).write_bytes(pickle.dumps(outputs))
-            scratch.replace(path)
+            scratch.replace(path)  # not `replacing`, which would wait for the disk each time
         return [pickle.loads(path.read_bytes()) for path in paths]
 
     def _digest(self, example: Arrays) -> str:
